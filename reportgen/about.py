@@ -3,14 +3,13 @@
 from pathlib import Path
 lazy from importlib.metadata import version
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 
 _LIBRARIES = ("jinja2", "matplotlib", "mkdocs", "mkdocs-material", "numpy", "pandas", "pyarrow", "scipy", "typst")
 
 
 def versions() -> dict[str, str]:
     """The versions of the program and of the libraries that bear on its output."""
-
     return {"reportgen": __version__} | {name: version(name) for name in _LIBRARIES}
 
 

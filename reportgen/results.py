@@ -284,7 +284,7 @@ class OverRuns(TypedDict):
 ByGroup = dict[str, dict[str, dict[str, Value]]]  # by slice, group and metric
 
 
-SpotCondition = str | dict[str, float | str | list[str]]  # as the config's `where` takes it
+SpotCondition = str | list[str] | dict[str, float | str | list[str]]  # as the config's `where` takes it
 
 
 class Excess(TypedDict):
@@ -333,6 +333,17 @@ class Diagnosis(TypedDict, total=False):
     broken_rows: Changed
 
 
+class Pool(TypedDict):
+    """The withheld groups of a slice together, with the slice's gaps when they count as one."""
+
+    name: str
+    view: View
+    gaps: list[Gap]
+    against_baseline: NotRequired[dict[str, Value]]
+    ratios: NotRequired[dict[str, Value]]
+    differences: NotRequired[dict[str, Value]]
+
+
 class ModelResults(Diagnosis):
     """`change` is from the dataset's reference. `ratios` and `differences` are to a slice's reference group."""
 
@@ -345,6 +356,7 @@ class ModelResults(Diagnosis):
     ratios: NotRequired[ByGroup]
     differences: NotRequired[ByGroup]
     runs: NotRequired[dict[str, OverRuns]]
+    pools: NotRequired[dict[str, Pool]]  # by slice
 
 
 class StoredThreshold(TypedDict):
@@ -401,7 +413,7 @@ class Comparison(TypedDict):
 
 
 class Finding(TypedDict):
-    """Where `message` names a group of under `min_rows` rows, pages show `public_message` in its place."""
+    """Where `message` tells of a group that pages withhold, they show `public_message` in its place."""
 
     code: str
     severity: Literal["warning", "note"]
@@ -525,6 +537,7 @@ class DatasetResults(TypedDict):
     remarks: NotRequired[Remarks]
     names: NotRequired[dict[str, str]]  # what pages call labels. No two are alike
     min_rows: NotRequired[int]
+    covers: NotRequired[dict[str, list[str]]]  # by slice: larger groups that pages pool with those under `min_rows`
     headline: NotRequired[list[str]]
     explored: NotRequired[list[str]]  # the columns that were searched for weak spots
     sections: NotRequired[list[str]]
@@ -547,36 +560,6 @@ class Results(TypedDict):
     versions: dict[str, str]
     review: dict[str, str | list[str]] | None
     datasets: dict[str, DatasetResults]
-
-
-def check_outcomes(results: Results) -> list[bool]:
-    """Whether each check of each dataset passed."""
-    return [check["passed"] for dataset in results["datasets"].values() for check in dataset["checks"]]
-
-
-def open_findings(dataset: DatasetResults) -> list[Finding]:
-    """Those that the config has not accepted."""
-    return [finding for finding in dataset["findings"] if "accepted" not in finding]
-
-
-def public_message(told: Finding | CheckResult) -> str:
-    """What a finding or a check found, in words that name no group of under `min_rows` rows."""
-    return told.get("public_message", told["message"])
-
-
-def group_size(dataset: DatasetResults, view: View) -> float:
-    """A view's rows, each counted as often as a frequency weight says."""
-    if dataset["design"].get("weight_kind") != "frequency":
-        return view["rows"]
-    return sum(next(iter(view.get("labels", {}).values()), view)["matrix"]["truth_totals"])
-
-
-def small_groups(dataset: DatasetResults) -> dict[str, set[str]]:
-    """The names of the groups that no page may show, by slice."""
-    return {
-        name: {group for group, view in groups.items() if group_size(dataset, view) < dataset["min_rows"]}
-        for name, groups in next(iter(dataset["models"].values()))["slices"].items()
-    }
 
 
 def encode(results: Results | DatasetResults) -> bytes:

@@ -35,9 +35,10 @@ def _run(study: Study, check: Check, model: str) -> CheckResult:
     groups = study.groups[slice_name(check.slice)] if check.slice else {"": EVERYONE}
     values = {name: _value(study, check, metric, model, group, label) for name, group in groups.items()}
     small = {name for name, group in groups.items() if study.is_too_small_to_show(group)}
+    withheld = {name for name, group in groups.items() if group in study.withheld}
     if check.is_on_ratios:
         reference = study.reference_groups[slice_name(check.slice)]
-        theirs, small = values.pop(reference), set(groups) if reference in small else small
+        theirs, withheld = values.pop(reference), set(groups) if reference in withheld else withheld
         values = {name: combining.quotient(value, theirs, REFERENCE_GROUP) for name, value in values.items()}
         values = values or {reference: {"value": None, "reason": "there is no other group"}}
     limits, rule = (
@@ -50,24 +51,24 @@ def _run(study: Study, check: Check, model: str) -> CheckResult:
         lost, allowed = words.percent(study.lost_share), words.percent_as_given(dataset.max_excluded)
         opening = f"{lost} of the rows were excluded, and max_excluded allows {allowed}. On the rest: "
 
-    def message(withheld: Collection[str]) -> str:
+    def message(small: Collection[str] = (), withheld: Collection[str] = ()) -> str:
         if not check.slice:
             return f"{opening}{'It' if check.max_drop is None else 'The change'} is {_shown(check, scale, values[''])}."
-        return opening + _of_groups(check, scale, values, withheld, study.min_rows)
+        return opening + _of_groups(check, scale, values, small, withheld, study.min_rows)
 
     result: CheckResult = {
         "metric": metric.name,
         "model": model,
         "passed": all(_passes(check, value) for value in values.values()) and not opening,
         "rule": ("" if len(study.plan.models) == 1 else f"{model}: ") + rule,
-        "message": message(()),
+        "message": message(),
         "limits": cast(Limits, limits | ({"slice": slice_name(check.slice)} if check.slice else {})),
     }
     thresholds = study.plan.thresholds.get(model, ())
     if thresholds and catalog.depends_on_threshold(metric) and (label is not None or len(thresholds) == 1):
         result["threshold"] = thresholds[label or 0][0].times(study.plan.models[model].score_sign).shown
         result["rule"] += f", at threshold {words.as_given(result['threshold'])}"
-    public = message(small)
+    public = message(small, withheld)
     if public != result["message"]:
         result["public_message"] = public
     return result
@@ -125,25 +126,28 @@ def _shown(check: Check, metric: words.MetricScale, value: Value) -> str:
 
 
 def _of_groups(
-    check: Check, metric: words.MetricScale, values: dict[str, Value], withheld: Collection[str], min_rows: int
+    check: Check,
+    metric: words.MetricScale,
+    values: dict[str, Value],
+    small: Collection[str],
+    withheld: Collection[str],
+    min_rows: int,
 ) -> str:
-    """Groups that are `withheld` are told of with no name and no number."""
+    """Groups that are `withheld` are told of with no number, and `small` ones with no name either."""
+
+    def told_of(name: str, verb: str) -> str:
+        return words.quoted(name) + ("" if name in withheld else f" {verb} {_shown(check, metric, values[name])}")
+
     if failed := [name for name, value in values.items() if not _passes(check, value)]:
-        small = sum(name in withheld for name in failed)
-        told = [f"{words.quoted(n)} has {_shown(check, metric, values[n])}" for n in failed if n not in withheld]
-        found = words.series(told, 4)
-        if small:
-            rest = small_groups(min_rows, small)
+        found = words.series([told_of(name, "has") for name in failed if name not in small], 4)
+        if unnamed := sum(name in small for name in failed):
+            rest = small_groups(min_rows, unnamed)
             found = f"{found}, and it fails in {rest}" if found else rest
         return f"It fails in {len(failed):,} of {words.counted(len(values), 'group')}: {found}."
     side = 0 if check.min is not None else 1
     nearest = (min, max)[side](values, key=lambda name: required(_judged(check, values[name])[side]))
-    told_of = (
-        small_groups(min_rows)
-        if nearest in withheld
-        else f"{words.quoted(nearest)} with {_shown(check, metric, values[nearest])}"
-    )
-    return f"Every group passes. The nearest is {told_of}."
+    told = small_groups(min_rows) if nearest in small else told_of(nearest, "with")
+    return f"Every group passes. The nearest is {told}."
 
 
 def _rule(study: Study, check: Check, metric: Metric) -> str:

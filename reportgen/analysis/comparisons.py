@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.analysis.study import Study
+from reportgen.analysis.study import Group, Study
 from reportgen.results import ByGroup, Comparison, Gap, Value, View
 from reportgen.stats import combining
 from reportgen.stats.arrays import required
@@ -59,51 +59,39 @@ def _comparison(baseline: str, model: str, metric: Metric, value: Value, p_value
     return comparison
 
 
-def in_each_group(study: Study, model: str) -> ByGroup:
-    """The model minus the baseline on the rows of each group, in the metrics that count its errors."""
-    task = study.dataset.task_record
-    pairs = {
-        name: {title: study.pair(study.baseline, model, group) for title, group in groups.items()}
-        for name, groups in study.groups.items()
-    }
-    return {
-        name: {
-            title: {m: task.metric(m).compare(pair)[0] for m in task.disparity_metrics} for title, pair in own.items()
-        }
-        for name, own in pairs.items()
-    }
+def against_baseline(study: Study, model: str, group: Group) -> dict[str, Value]:
+    """The model minus the baseline on the rows of a group, in the metrics that count its errors."""
+    task, pair = study.dataset.task_record, study.pair(study.baseline, model, group)
+    return {name: task.metric(name).compare(pair)[0] for name in task.disparity_metrics}
+
+
+def against_group(view: View, reference: View) -> tuple[dict[str, Value], dict[str, Value]]:
+    """The ratio of each metric to that of the reference group, and its difference from it."""
+    own, theirs = view["metrics"], reference["metrics"]
+    ratios = {m: combining.quotient(own[m], theirs[m], REFERENCE_GROUP) for m in own if METRICS[m].range[0] >= 0}
+    return ratios, {m: combining.difference(own[m], theirs[m], REFERENCE_GROUP) for m in own}
 
 
 def against_reference_group(study: Study, slices: dict[str, dict[str, View]]) -> tuple[ByGroup, ByGroup]:
-    """The ratio of each other group to a slice's reference group, and its difference from it."""
-    ratios: ByGroup = {}
-    differences: ByGroup = {}
+    ratios: ByGroup = {name: {} for name in study.reference_groups}
+    differences: ByGroup = {name: {} for name in study.reference_groups}
     for name, reference in study.reference_groups.items():
-        theirs = slices[name][reference]["metrics"]
-        others = {group: view["metrics"] for group, view in slices[name].items() if group != reference}
-        ratios[name] = {
-            group: {m: combining.quotient(own[m], theirs[m], REFERENCE_GROUP) for m in own if METRICS[m].range[0] >= 0}
-            for group, own in others.items()
-        }
-        differences[name] = {
-            group: {m: combining.difference(own[m], theirs[m], REFERENCE_GROUP) for m in own}
-            for group, own in others.items()
-        }
+        for group, view in slices[name].items():
+            if group != reference:
+                ratios[name][group], differences[name][group] = against_group(view, slices[name][reference])
     return ratios, differences
 
 
-def gaps(study: Study, model: str, slice_name: str) -> list[Gap]:
+def gaps(study: Study, model: str, groups: dict[str, Group]) -> list[Gap]:
     """Bonferroni's level holds for all pairs of groups, and so for the one that is picked."""
     task = study.dataset.task_record
-    groups = study.groups[slice_name]
     samples = {name: study.sample(model, group) for name, group in groups.items()}
     found = []
     for metric in map(task.metric, task.gap_metrics):
         defined = {name: sample for name, sample in samples.items() if not metric.why_undefined(sample.whole)}
         shown = {name: sample for name, sample in defined.items() if not study.is_too_small_to_show(groups[name])}
-        defined = (
-            shown if len(shown) > 1 else defined
-        )  # a gap that pages must withhold would hide one that they can show
+        if len(shown) > 1:  # a gap that pages must withhold would hide one that they can show
+            defined = shown
         level = 1 - (1 - study.confidence) / max(math.comb(len(defined), 2), 1)
         values = {name: metric.measure(replace(sample, level=level)) for name, sample in defined.items()}
         if len(values := {name: value for name, value in values.items() if value["value"] is not None}) > 1:

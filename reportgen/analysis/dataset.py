@@ -4,7 +4,7 @@ from typing import cast
 
 import numpy as np
 
-from reportgen.analysis import cells, checks, comparisons, drift, findings, fixes, runs, weak_spots
+from reportgen.analysis import cells, checks, comparisons, drift, findings, fixes, pools, runs, weak_spots
 from reportgen.analysis.by_task import analysis_of
 from reportgen.analysis.row_counts import row_counts
 from reportgen.analysis.study import EVERYONE, Study
@@ -59,10 +59,12 @@ def _model(study: Study, model: str) -> ModelResults:
             name: {title: view(study, model, group) for title, group in groups.items()}
             for name, groups in study.groups.items()
         },
-        "gaps": {name: comparisons.gaps(study, model, name) for name in study.groups},
+        "gaps": {name: comparisons.gaps(study, model, groups) for name, groups in study.groups.items()},
     }
     if study.reference_groups:
         results["ratios"], results["differences"] = comparisons.against_reference_group(study, results["slices"])
+    if pooled := pools.pools(study, model, results["slices"]):
+        results["pools"] = pooled
     if study.dataset.runs:
         results["runs"] = runs.over_runs(study, model)
     if study.plan.reference:
@@ -86,7 +88,10 @@ def _diagnosis(study: Study, model: str) -> Diagnosis:
     if study.dataset.explore:
         found["worse_spots"] = [each.results for each in weak_spots.confirmed(study, Selection(model, "worse"))]
     if study.groups:
-        found["against_baseline"] = comparisons.in_each_group(study, model)
+        found["against_baseline"] = {
+            name: {title: comparisons.against_baseline(study, model, group) for title, group in groups.items()}
+            for name, groups in study.groups.items()
+        }
     if study.dataset.task_record.has_right_answers:
         (found["fixed"], found["fixed_rows"]), (found["broken"], found["broken_rows"]) = fixes.changed_rows(
             study, model
@@ -103,6 +108,7 @@ def _asked_for(study: Study) -> dict[str, object]:
         "no_answer": study.plan.abstains and study.labels[-1],
         "reference": study.plan.reference,
         "reference_groups": study.reference_groups,
+        "covers": {name: covers for name, covers in study.covers.items() if covers},
     }
     return {key: value for key, value in keys.items() if value}
 

@@ -7,17 +7,8 @@ import numpy as np
 from reportgen.analysis.scores import spread_over
 from reportgen.analysis.study import Study
 from reportgen.errors import ConfigError, listed
-from reportgen.results import (
-    Bars,
-    DatasetResults,
-    Reference,
-    ReferenceBins,
-    ReferenceModel,
-    Spread,
-    Value,
-    View,
-    group_size,
-)
+from reportgen.facts import group_size
+from reportgen.results import Bars, DatasetResults, Reference, ReferenceBins, ReferenceModel, Spread, Value, View
 from reportgen.sources.labels import Classes
 from reportgen.stats import combining
 from reportgen.stats.arrays import required
@@ -25,7 +16,7 @@ from reportgen.stats.bins import Bins
 from reportgen.stats.catalog.drift import PSI, TwoSpreads
 from reportgen.stats.intervals import z_value
 from reportgen.stats.metric import Metric
-from reportgen.stats.sample import Sample, kish_size
+from reportgen.stats.sample import Sample
 
 _THERE = "the reference"
 
@@ -139,9 +130,3 @@ def stability(study: Study, model: str) -> Value:
     rows = required(study.plan.reference)["rows"]
     both = TwoSpreads(weight=np.array(study.size()), shares=here, other_shares=there, other_rows=rows)
     return PSI.measure(Sample(both, study.confidence))
-
-
-def independent_rows(study: Study) -> float:
-    """At the least, as the rows of a cluster may be all alike."""
-    rows = float(kish_size(study.sample(study.baseline).unclustered().map(lambda evidence: evidence.weight)))
-    return min(rows, study.tally.clusters.count) if study.tally.clusters else rows

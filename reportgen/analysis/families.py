@@ -5,7 +5,6 @@ import math
 import numpy as np
 lazy from scipy.special import gammainc
 
-from reportgen.analysis.drift import independent_rows
 from reportgen.analysis.study import Study
 from reportgen.results import Family
 from reportgen.stats.arrays import count
@@ -30,7 +29,7 @@ def families(study: Study, evidence: ClassEvidence) -> list[Family]:
     pairs = Cells.of((np.minimum(truth, predicted), np.maximum(truth, predicted)), size, counts)
     (first, second), made, taken = pairs.axes, np.bincount(truth, counts, size), np.bincount(predicted, counts, size)
     expected = (made[first] * taken[second] + made[second] * taken[first]) / counts.sum()
-    worth = independent_rows(study) / float(evidence.weight)
+    worth = study.independent_rows / float(evidence.weight)
     is_sure = gammainc(pairs.counts * worth, expected * worth) < FALSE_ALARMS / math.comb(size, 2)  # Poisson's tail
     links = np.flatnonzero(is_sure & (pairs.counts >= _TIMES_CHANCE * expected))
     rows = cells.totals(0, size)

@@ -6,6 +6,7 @@ from datetime import date
 from reportgen import words
 from reportgen.analysis.study import Study
 from reportgen.results import MISSING_GROUP, Excess, SpotCondition
+from reportgen.sources.names import GAPS
 from reportgen.spots import NO_VALUE, Span, Spot
 from reportgen.stats.arrays import count, required
 from reportgen.stats.bins import exact
@@ -17,7 +18,8 @@ _BOUNDS = {"numbers": {"above": "over", "max": "at most"}, "days": {"above": "af
 def condition(study: Study, span: Span) -> SpotCondition:
     levels = span.levels
     if span.first == NO_VALUE:
-        return MISSING_GROUP
+        gaps = list(study.names.groups[levels.column, GAPS].values()) or [MISSING_GROUP]
+        return gaps if len(gaps) > 1 else gaps[0]
     if levels.kind == "groups":
         names = [study.names.groups[levels.column, None][key] for key in levels.groups]
         return names[span.first - 1] if span.first <= len(names) else {"not": [*names, MISSING_GROUP]}
@@ -38,8 +40,10 @@ def description(study: Study, spot: Spot) -> str:
 
 
 def _in_words(span: Span, where: SpotCondition) -> str:
+    if span.first == NO_VALUE or isinstance(where, list):
+        return "missing"
     if isinstance(where, str):
-        return "missing" if span.first == NO_VALUE else words.quoted(where) if span.levels.groups else where
+        return words.quoted(where) if span.levels.groups else where
     if "not" in where:
         return "one of its rare values"
     ends = {

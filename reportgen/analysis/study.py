@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reportgen import words
+from reportgen.analysis.withholding import withheld_groups
 from reportgen.config import Dataset
 from reportgen.config.groups import Slice, slice_name
 from reportgen.errors import ConfigError, listed, suggestion
@@ -25,7 +26,7 @@ from reportgen.stats.estimators import Pair
 from reportgen.stats.evidence import Evidence, Pairing
 from reportgen.stats.metric import Metric
 from reportgen.stats.ranking import Ranking
-from reportgen.stats.sample import Sample
+from reportgen.stats.sample import Sample, kish_size
 from reportgen.tally.clusters import BUCKETS
 from reportgen.tally.grouping import NO_BIN
 from reportgen.tally.merging import leave_out_each, leaves, take
@@ -164,6 +165,27 @@ class Study:
         """How many rows there are, each counted as often as a frequency weight says."""
         weights = self.tally.slices[group.slice].whole.models[self.baseline].weight
         return self.rows(group) if self.plan.has_sampling_weights else float(weights[group.place])
+
+    @property
+    def independent_rows(self) -> float:
+        """At the least, as the rows of a cluster may be all alike."""
+        rows = float(kish_size(self.sample(self.baseline).unclustered().map(lambda evidence: evidence.weight)))
+        return min(rows, self.tally.clusters.count) if self.tally.clusters else rows
+
+    @cached_property
+    def withheld(self) -> set[Group]:
+        """The groups whose own numbers no page gives: the small ones, and those that cover them."""
+        keys = {name: self.tally.slices[name].keys for name in self.groups}
+        sizes = {name: {key: self.size(Group(name, i)) for i, key in enumerate(keys[name])} for name in keys}
+        spared = {name: keys[name][self.groups[name][title].place] for name, title in self.reference_groups.items()}
+        found = withheld_groups(self.plan.slices, sizes, self.min_rows, spared)
+        return {Group(name, i) for name in keys for i, key in enumerate(keys[name]) if key in found[name]}
+
+    @cached_property
+    def covers(self) -> dict[str, list[str]]:
+        """In each slice, the groups that are withheld only so that a small one cannot be worked out."""
+        large = {group for group in self.withheld if not self.is_too_small_to_show(group)}
+        return {name: [title for title in groups if groups[title] in large] for name, groups in self.groups.items()}
 
     def is_too_small_to_show(self, *groups: Group) -> bool:
         return sum(map(self.size, groups)) < self.min_rows

@@ -16,6 +16,7 @@ from reportgen.publish.formats import DEFAULT_FORMATS, FORMATS, WHOLE_REVIEW, wh
 lazy from reportgen import words
 lazy from reportgen.cli.outcome import outcome
 lazy from reportgen.config import Config, load
+lazy from reportgen.facts import check_outcomes
 lazy from reportgen.pipeline.build import build as build_reports
 lazy from reportgen.pipeline.check import check_config
 lazy from reportgen.pipeline.rows import RowQuery, rows_as_csv
@@ -23,7 +24,6 @@ lazy from reportgen.pipeline.runner import Runner
 lazy from reportgen.pipeline.serve import serve as serve_site
 lazy from reportgen.pipeline.summary import append_summary
 lazy from reportgen.publish.stored import schemas
-lazy from reportgen.results import check_outcomes
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -4,7 +4,8 @@ from reportgen import words
 from reportgen.document.accounting import row_accounting
 from reportgen.document.page import DatasetPage, at_threshold, headline_metrics
 from reportgen.document.summary import finding_title
-from reportgen.results import DatasetResults, Results, public_message
+from reportgen.facts import public_message
+from reportgen.results import DatasetResults, Results
 from reportgen.tasks import METRICS
 
 

@@ -9,6 +9,7 @@ import typer
 from reportgen.cli.terminal import print_document, progress, say
 from reportgen.publish.formats import WHOLE_REVIEW
 lazy from reportgen.config import load
+lazy from reportgen.facts import public_message
 lazy from reportgen.pipeline import recompute as recomputing
 lazy from reportgen.pipeline.archive import archive_review
 lazy from reportgen.pipeline.diff import diff_text
@@ -16,7 +17,6 @@ lazy from reportgen.pipeline.runner import Runner
 lazy from reportgen.publish import bag
 lazy from reportgen.publish.bag import fingerprint
 lazy from reportgen.publish.review import open_review, require_review
-lazy from reportgen.results import public_message
 
 _MOST_LINES = 20
 _MISREAD = "An earlier release misread some files. The changelog, CHANGELOG.md, says which."

@@ -10,7 +10,8 @@ from reportgen.document.blocks import Block, Cell, Column, Document, Prose, Sect
 from reportgen.document.likeness import unlikeness
 from reportgen.document.page import DatasetPage, at_threshold, value_cell
 from reportgen.document.wording import shown_threshold
-from reportgen.results import CheckResult, DatasetResults, Finding, Results, Value, View, check_outcomes, public_message
+from reportgen.facts import check_outcomes, public_message
+from reportgen.results import CheckResult, DatasetResults, Finding, Results, Value, View
 from reportgen.tasks import METRICS
 
 _ABSENT = "none"

@@ -26,7 +26,8 @@ from reportgen.document.likeness import unlikeness
 from reportgen.document.page import DatasetPage, at_threshold, count_cell, headline_metrics, metric_link, value_cell
 from reportgen.document.review import NOT_PROVIDED
 from reportgen.document.review_dates import review_day
-from reportgen.results import Results, Value, check_outcomes
+from reportgen.facts import check_outcomes
+from reportgen.results import Results, Value
 from reportgen.tasks import METRICS
 
 _HOW_TO_PUBLISH = (

@@ -7,7 +7,8 @@ from reportgen.document.page import DatasetPage
 from reportgen.document.review import stamp
 from reportgen.document.standing import Seal
 from reportgen.document.summary import finding_title, headline_table, subtitle, verdict
-from reportgen.results import Results, check_outcomes, open_findings
+from reportgen.facts import check_outcomes, open_findings
+from reportgen.results import Results
 
 
 def overview(results: Results, seal: Seal | None = None, *, linked: bool = True) -> Document:

@@ -9,18 +9,10 @@ from typing import Self
 from reportgen import words
 from reportgen.document.blocks import Block, Cell, Link, Section
 from reportgen.document.naming import with_names
+from reportgen.document.pooling import with_pools
 from reportgen.document.wording import Wording, shown_threshold, wording_of
-from reportgen.results import (
-    DEFAULT_MIN_ROWS,
-    CheckResult,
-    DatasetResults,
-    Finding,
-    OperatingPoint,
-    Value,
-    View,
-    group_size,
-    public_message,
-)
+from reportgen.facts import group_size, public_message
+from reportgen.results import DEFAULT_MIN_ROWS, CheckResult, DatasetResults, Finding, OperatingPoint, Value, View
 from reportgen.tasks import METRICS, TASKS, Task
 
 
@@ -34,8 +26,8 @@ class DatasetPage:
 
     @cached_property
     def dataset(self) -> DatasetResults:
-        """The results, with each label under its name."""
-        return with_names(self.results)
+        """The results, with each label under its name, and groups pooled as they must be."""
+        return with_names(self.results if self.whole else with_pools(self.results))
 
     @cached_property
     def views(self) -> dict[str, View]:

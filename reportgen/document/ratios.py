@@ -16,7 +16,7 @@ def ratio_blocks(page: DatasetPage, name: str, shown: list[str], published: list
     if not (reference := page.dataset.get("reference_groups", {}).get(name)):
         return []
     if reference not in published:
-        return [Prose(f"The reference group has under {words.counted(page.min_rows, 'row')}, so no ratio is shown.")]
+        return [Prose("The reference group is not shown by itself, so no ratio is shown.")]
     if not (groups := [group for group in shown if group != reference]):
         return []
     introduction = (

@@ -45,13 +45,7 @@ def _slice(page: DatasetPage, name: str) -> list[Block]:
     every = {model: results["slices"][name] for model, results in page.dataset["models"].items()}
     sizes = {group: page.size(view) for group, view in next(iter(every.values())).items()}
     published = [group for group, size in sizes.items() if size >= page.min_rows]
-    blocks: list[Block] = []
-    if withheld := len(sizes) - len(published):
-        note = (
-            f"Not shown, with under {words.counted(page.min_rows, 'row')} each: {withheld:,} of "
-            f"{words.counted(len(sizes), 'group')}. Overall numbers and checks still count every row."
-        )
-        blocks.append(Prose(note, "aside"))
+    blocks = _withholding_note(page, name, len(sizes) - len(published))
     if not published:
         return blocks
     groups = {model: {group: views[group] for group in published} for model, views in every.items()}
@@ -79,6 +73,19 @@ def _slice(page: DatasetPage, name: str) -> list[Block]:
         *_gaps(page, name, groups),
         *_matrices(page, name, groups),
     ]
+
+
+def _withholding_note(page: DatasetPage, name: str, small: int) -> list[Block]:
+    if not small:
+        return []
+    groups = words.counted(len(next(iter(page.results["models"].values()))["slices"][name]), "group")
+    note = f"Not shown, with under {words.counted(page.min_rows, 'row')} each: {small:,} of {groups}."
+    if covers := page.dataset.get("covers", {}).get(name):
+        note += (
+            f" Their rows are counted with those of {words.series(map(words.quoted, covers), 8)}, since they "
+            "would otherwise follow from the totals by subtraction."
+        )
+    return [Prose(f"{note} Overall numbers and checks still count every row.", "aside")]
 
 
 def _with_labels(view: View) -> list[tuple[tuple[str, ...], View]]:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from reportgen.results import Results, open_findings
+from reportgen.facts import open_findings
+from reportgen.results import Results
 
 
 @dataclass(frozen=True)

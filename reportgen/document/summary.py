@@ -6,8 +6,9 @@ from reportgen.document.blocks import Block, Callout, Cell, Column, Headline, Li
 from reportgen.document.fixes import fixes_in_words
 from reportgen.document.metrics import comparison_in_words
 from reportgen.document.page import DatasetPage, at_threshold, metric_link, value_cell
+from reportgen.facts import open_findings
 from reportgen.lessons import LESSONS
-from reportgen.results import DatasetResults, Finding, open_findings
+from reportgen.results import DatasetResults, Finding
 from reportgen.stats import catalog
 from reportgen.tasks import METRICS
 

@@ -13,6 +13,7 @@ from reportgen.config import Config
 from reportgen.document.review import NOT_PROVIDED
 from reportgen.document.standing import Seal, standing_of
 from reportgen.errors import ArchiveError, DataError
+from reportgen.facts import check_outcomes
 from reportgen.pipeline import provenance
 from reportgen.pipeline.compute import compute
 from reportgen.pipeline.runner import Runner
@@ -23,7 +24,7 @@ from reportgen.publish.review import CONFIG, INPUTS, MANIFEST, ArchivedReview
 from reportgen.publish.stored import MANIFEST_FORMAT, ArchivedInput, Manifest
 from reportgen.render import Renderer, prose
 from reportgen.render.escaping import printable
-from reportgen.results import Results, check_outcomes, encode
+from reportgen.results import Results, encode
 from reportgen.sources.files import InputFile, files_by_owner
 
 _FORMATS = [name for name, format in FORMATS.items() if format.archived]

@@ -18,12 +18,12 @@ from urllib.parse import quote, unquote, urlsplit
 
 from reportgen.config import Config, load
 from reportgen.errors import OutputError, ReportgenError
+from reportgen.facts import check_outcomes
 from reportgen.pipeline.build import build
 from reportgen.pipeline.inputs import local_inputs
 from reportgen.pipeline.runner import Runner
 from reportgen.publish import mkdocs_yaml, own_site
 from reportgen.publish.replacing import read_files
-from reportgen.results import check_outcomes
 
 HOST = "127.0.0.1"
 VERSION_PATH = "/.reportgen/version"

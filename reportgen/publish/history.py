@@ -4,11 +4,12 @@ from collections.abc import Collection
 
 from reportgen.document.blocks import Document
 from reportgen.document.history import PastReview, history
+from reportgen.facts import small_groups
 from reportgen.publish.formats import RESULTS, WHOLE_REVIEW
 from reportgen.publish.review import MANIFEST, ArchivedReview
 from reportgen.publish.shelf import Shelf
 from reportgen.render import prose
-from reportgen.results import Results, small_groups
+from reportgen.results import Results
 
 FOLDER = "history"
 

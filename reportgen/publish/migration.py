@@ -7,7 +7,8 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from reportgen.results import DEFAULT_MIN_ROWS, CheckResult, DatasetResults, Exclusion, Finding, Results, small_groups
+from reportgen.facts import small_groups
+from reportgen.results import DEFAULT_MIN_ROWS, CheckResult, DatasetResults, Exclusion, Finding, Results
 
 _SMALL_GROUP = f"a group of under {DEFAULT_MIN_ROWS} rows"
 _NUMBER = r"−?\d+(?:\.\d+)?(?:e[+−]\d+)?"

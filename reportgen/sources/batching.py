@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from reportgen.config.settings import MAX_CLASSES, MAX_GROUPS
 from reportgen.errors import DataError
-from reportgen.sources.arrays import Mask
+from reportgen.sources.arrays import Mask, filtered
 from reportgen.sources.batch import BLANK, SILENT, ZERO_WEIGHT, Batch, Coded, Reason, Spellings
 from reportgen.sources.conventions import UndecidedError
 from reportgen.sources.labels import group_key
 from reportgen.sources.layout import Layout, Role
-from reportgen.sources.names import Ordered, Renamed, class_tag, group_tag, too_many_classes
+from reportgen.sources.names import GAPS, Ordered, Renamed, class_tag, group_tag, too_many_classes
 from reportgen.sources.numbers import FloatColumn
 from reportgen.sources.probabilities import in_one_precision, scores_of
 from reportgen.sources.roles import RoleValues, lacking, read_role, select
@@ -68,6 +68,12 @@ def make_batch(chunk: ChunkValues, layout: Layout, joined: Joined | None = None)
     if layout.truth.kind == "number" and not isinstance(truth[0], Spelled) and not isinstance(prediction, Spelled):
         coder.spellings.update(notes_on_totals(truth[0], prediction, used, chunk.origins))
     outputs = {name: kept(values) for name, values in outputs.items()}
+    measures = {column: _measure(chunk, column, layout) for column in layout.measures}
+    for each in dataset.explored:
+        if each.kind == "numbers":
+            coder.note_gaps(chunk, each.column, np.isnan(measures[each.column]))
+        elif each.kind == "days":
+            coder.note_gaps(chunk, each.column, chunk.periods(each.column, "day").where(lambda day: not day))
     return Batch(
         read=chunk.unfiltered.origins.counts(),
         excluded=excluded,
@@ -84,7 +90,7 @@ def make_batch(chunk: ChunkValues, layout: Layout, joined: Joined | None = None)
             (column, by): coder.group(kept(_groups(chunk, column, by, most)), column, by)
             for (column, by), most in layout.groups.items()
         },
-        measures={column: kept(_measure(chunk, column, layout)) for column in layout.measures},
+        measures={column: kept(values) for column, values in measures.items()},
         weights=kept(weights),
         clusters=kept(clusters),
         ids=ids,
@@ -203,6 +209,11 @@ class _Coder:
         if len(index) > (most := self._layout.groups[column, by]):
             raise _too_many_groups(self._file, column, by, len(index), most)
         return Coded(codes, list(index))
+
+    def note_gaps(self, chunk: ChunkValues, column: str, gaps: Mask) -> None:
+        """How a column spells its missing numbers or days, for a `where` that is to select them."""
+        if gaps.any():
+            self._note(chunk.spelled(filtered(chunk.column(column), gaps), lambda _: None), group_tag(column, GAPS))
 
     def _note(self, labels: Spelled, tag: str) -> list[str]:
         found = list(labels.found())

@@ -16,6 +16,7 @@ from reportgen.sources.layout import Layout, Role
 
 _OPPOSITES = {"1": "0", "0": "1", "-1": "1", "true": "false", "false": "true", "yes": "no", "no": "yes"}
 HIDDEN_ROWS = "hidden rows"  # the note under which they are counted
+GAPS = "gaps"  # in place of a period: the groups that the missing values of an explored column would make
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,7 @@ def settle(spellings: Spellings, layout: Layout, place: str) -> Names:
     remarks |= _renamings([note for note in spellings if isinstance(note, Renamed)], layout)
     orders = {note.column: note.texts for note in sorted(note for note in spellings if isinstance(note, Ordered))}
     groups = {each: in_order(_groups(by_tag[group_tag(*each)]), orders.get(each[0], ())) for each in layout.groups}
+    groups |= {(each.column, GAPS): _groups(by_tag[group_tag(each.column, GAPS)]) for each in layout.dataset.explored}
     return Names(classes | _silence(classes, layout, place), groups, remarks)
 
 

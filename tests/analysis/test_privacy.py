@@ -28,6 +28,8 @@ def test_a_check_covers_a_small_group_but_its_public_message_neither_names_nor_s
     )
     (check,) = groups({"north": (95, 100), "rare": (3, 4)})["checks"]
     assert check["public_message"] == "Every group passes. The nearest is a group of under 5 rows."
+    (check,) = groups({"north": (95, 100), "south": (9, 90), "rare": (3, 4)})["checks"]
+    assert check["public_message"] == "It fails in 1 of 3 groups: “south”."
 
 
 @pytest.mark.parametrize(
@@ -52,7 +54,8 @@ def test_a_disparity_is_told_of_the_group_that_may_be_named():
     results = groups({"north": (990, 1000), "south": (160, 200), "rare": (0, 4)})
     (finding,) = (each for each in results["findings"] if each["code"] == "slice_disparity")
     assert finding["message"].startswith("Where g is “rare”")
-    assert finding["public_message"].startswith("Where g is “south”, recall is 80.0%")
+    assert finding["public_message"].startswith("Where g is “north”, recall is 99.0% against 78.4%")
+    assert "“south” in recall" in finding["public_message"] and "80.0%" not in finding["public_message"]
     assert "a group of under 5 rows in recall" in finding["public_message"]
     assert "rare" not in finding["public_message"]
 

@@ -26,8 +26,8 @@ def test_a_ratio_and_a_difference_have_about_the_intervals_of_statsmodels():
     assert "men" not in model["ratios"]["g"] and "mcc" not in model["ratios"]["g"]["women"]
 
 
-def test_the_forest_plot_and_the_table_put_the_group_over_the_reference_and_withhold_a_small_one():
-    found = document(GROUPS, **BY_SEX)
+def test_the_forest_plot_and_the_table_put_the_group_over_the_reference():
+    found = document(GROUPS, where={"g": {"not": "other"}}, **BY_SEX)
     chart, rows = named(found, "ratios-g-chart"), records(named(found, "ratios-g"))
     (women,) = chart.series
     assert (women.label, women.x[chart.categories.index("Recall")]) == ("women", approx(0.75))

@@ -224,3 +224,17 @@ def test_an_id_and_a_models_own_output_are_refused():
 def test_a_few_repeats_of_the_simulation(task):
     assert sum(map(bool, spots(Trial(task, "clusters", 1000, False, 6)))) <= 1
     assert sum([spot["where"] for spot in each] == [PLANTED] for each in spots(Trial(task, "", 5000, True, 6))) >= 4
+
+
+@pytest.mark.parametrize("column", ["age", "seen"])
+@pytest.mark.parametrize("spellings", [["NA"], ["", "NA", "null"], [""]])
+def test_the_where_of_a_spot_of_missing_values_selects_every_spelling_of_them(tmp_path, column, spellings):
+    rows = people().assign(seen=lambda rows: "2026-01-" + (10 + rows.index % 20).astype(str))
+    inside = rows.index % 7 == 0
+    rows = erring(rows, inside).astype({column: object})
+    rows.loc[inside, column] = np.resize(spellings, inside.sum())
+    rows.to_csv(tmp_path / "d.csv")
+    (spot,) = found(tmp_path / "d.csv", explore=column)
+    selected = run(tmp_path / "d.csv", **KEYS | {"explore": None}, where=spot["where"])
+    assert (spot["description"], spot["rows"]) == (f"{column} is missing", inside.sum())
+    assert selected["rows"]["used"] == inside.sum()

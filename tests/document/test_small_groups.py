@@ -11,6 +11,7 @@ from tests.document.reading import BINARY, column, document, named, of_kind, out
 
 RENDERER = Renderer()
 ROWS = outcomes(north=(9, 1, 1, 9), south=(3, 0, 0, 2), zenda=(0, 4, 0, 0))
+POOL = "south + 1 small group"
 TASKS = [
     BINARY,
     {"task": "multiclass", "truth": "t", "models": {"a": {"prediction": "p"}, "b": {"prediction": "t"}}},
@@ -48,12 +49,10 @@ def test_a_small_group_is_in_no_block_unless_the_report_is_whole(keys):
 
 
 @pytest.mark.parametrize(
-    ("min_rows", "shown"), [(1, ["north", "south", "zenda"]), (5, ["north", "south"]), (6, ["north"])]
+    ("min_rows", "shown"), [(1, ["north", "south", "zenda"]), (5, ["north", POOL]), (6, ["north"])]
 )
 def test_a_group_needs_min_rows(min_rows, shown):
-    result = evaluated()
-    result.data["min_rows"] = min_rows
-    found = report_of(result)
+    found = report_of(evaluated(min_rows=min_rows))
     assert column(named(found, "slice-g"), "g") == named(found, "recall-by-g").categories == shown
     assert ("Not shown" in prose(found)) == (min_rows > 1)
 
@@ -61,7 +60,7 @@ def test_a_group_needs_min_rows(min_rows, shown):
 @pytest.mark.parametrize("keys", TASKS[::2])
 @pytest.mark.parametrize(
     ("kind", "shown"),
-    [("frequency", {"north": "20", "south": "5", "zenda": "8"}), ("sampling", {"north": "20", "south": "5"})],
+    [("frequency", {"north": "20", "south": "5", "zenda": "8"}), ("sampling", {"north": "20", POOL: "9"})],
 )
 def test_frequency_weights_count_as_rows_and_sampling_weights_do_not(keys, kind, shown):
     weights = [2 if group == "zenda" else 1 for group in ROWS["g"]]
@@ -70,7 +69,7 @@ def test_frequency_weights_count_as_rows_and_sampling_weights_do_not(keys, kind,
 
 
 def test_a_gap_gives_away_neither_the_name_nor_the_value_of_a_small_group():
-    result = evaluated()
+    result = evaluated(outcomes(north=(9, 1, 1, 9), ruritania=(3, 0, 0, 0), zenda=(0, 4, 0, 0)))
     gap = {"value": 0.9, "low": 0.2, "high": 1.0, "method": "extremes"}
     result.data["models"]["model"]["gaps"]["g"] = [
         {"metric": "recall", "highest": "north", "lowest": "zenda", "difference": gap}
@@ -83,7 +82,7 @@ def test_a_gap_gives_away_neither_the_name_nor_the_value_of_a_small_group():
 def test_a_trend_skips_a_small_period():
     table = outcomes(**{"2024-01-05": (9, 1, 0, 5), "2024-02-01": (0, 1, 0, 0), "2024-03-09": (2, 8, 0, 5)})
     chart = named(document(table, **BINARY, slices=[{"column": "g", "by": "month"}]), "recall-by-g")
-    assert chart.x.categories == ["2024-01", "2024-03"]
+    assert chart.x.categories == ["2024-01 + 1 small group", "2024-03"]
     assert chart.caption.endswith("Periods with under 5 rows are skipped.")
 
 

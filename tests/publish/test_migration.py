@@ -4,9 +4,9 @@ import copy
 
 import pytest
 
+from reportgen.facts import small_groups
 from reportgen.publish.migration import migrate
 from reportgen.publish.review import open_review
-from reportgen.results import small_groups
 from tests.publish.test_old_formats import FIXTURES
 
 ODD = "Tiny “q”, and x"

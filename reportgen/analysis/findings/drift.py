@@ -73,7 +73,7 @@ def shifted(subject: Subject) -> Findings:
         return
 
     # With no shift, the index over `scale` is about chi-squared.
-    scale = 1 / drift.independent_rows(study) + 1 / reference["independent_rows"]
+    scale = 1 / study.independent_rows + 1 / reference["independent_rows"]
     freedom = max(sum(a + b > 0 for a, b in zip(*(spread["shares"] for spread in found), strict=True)) - 1, 1)
     if index >= max(_SHIFT, 3 * freedom * scale) and chdtrc(freedom, index / scale) < STRONG_EVIDENCE:
         yield warning(

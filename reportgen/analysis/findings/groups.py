@@ -40,10 +40,10 @@ class _Contrast(NamedTuple):
 
 def _contrasts(subject: Subject, name: str, metric: Metric) -> Iterator[_Contrast]:
     each = subject.study.groups[name].items()
-    levels = {
-        g: level for g, group in each if (level := average_of(metric, subject.study.sample(subject.model, group)))
+    averages = {
+        g: average for g, group in each if (average := average_of(metric, subject.study.sample(subject.model, group)))
     }
-    groups, parts = list(levels), list(levels.values())
+    groups, parts = list(averages), list(averages.values())
     if len(parts) < 2:
         return
     # Running pools from each end give every group its rest without pooling them all again.
@@ -84,20 +84,19 @@ def _disparity_in_words(subject: Subject, found: list[_Contrast], *, public: boo
     groups = study.groups[name]
 
     def is_withheld(contrast: _Contrast) -> bool:
-        """The number for all other rows would show a small group too, if that is all that there is."""
-        others = (group for title, group in groups.items() if title != contrast.group)
-        return public and (study.is_too_small_to_show(groups[contrast.group]) or study.is_too_small_to_show(*others))
+        return public and groups[contrast.group] in study.withheld
+
+    def named(contrast: _Contrast) -> str:
+        is_small = public and study.is_too_small_to_show(groups[contrast.group])
+        return small_groups(study.min_rows) if is_small else words.quoted(contrast.group)
 
     worst = max(found, key=lambda contrast: (not is_withheld(contrast), contrast.is_worse, contrast.size))
-    title, unnamed = words.in_sentence(worst.metric.title), small_groups(study.min_rows)
+    title = words.in_sentence(worst.metric.title)
     if is_withheld(worst):
-        return f"By {name}, {unnamed} differs from the other rows in {title}, by more than chance is likely to explain."
-    own, rest = (words.value_of(worst.metric, level.mean) for level in (worst.own, worst.rest))
-    others = dict.fromkeys(
-        f"{unnamed if is_withheld(c) else words.quoted(c.group)} in {words.in_sentence(c.metric.title)}"
-        for c in found
-        if c is not worst
-    )
+        verb = "fares worse than" if worst.is_worse else "differs from"
+        return f"By {name}, {named(worst)} {verb} the other rows in {title}, by more than chance is likely to explain."
+    own, rest = (words.value_of(worst.metric, average.mean) for average in (worst.own, worst.rest))
+    others = dict.fromkeys(f"{named(c)} in {words.in_sentence(c.metric.title)}" for c in found if c is not worst)
     return (
         f"Where {name} is {words.quoted(worst.group)}, {title} is {own} against {rest} in all other rows"
         f"{subject.at_threshold}, a gap that chance is unlikely to explain."
@@ -118,37 +117,38 @@ def simpson_reversal(subject: Subject) -> Findings:
     for name, parts in study.plan.slices.items():
         if len(parts) < 2 or name not in study.independent_slices:
             continue
-        levels = {
+        averages = {
             group: average_of(metric, study.sample(subject.model, group)) for group in study.groups[name].values()
         }
         for place, part in enumerate(parts):
             by_stratum: dict[str, dict[tuple[str, ...], Average]] = defaultdict(dict)
             members: dict[str, list[Group]] = defaultdict(list)
             titles = study.group_names(part)
-            for group, level in levels.items():
-                if level and level.n >= ROWS_FOR_A_MEAN:
+            for group, average in averages.items():
+                if average and average.n >= ROWS_FOR_A_MEAN:
                     keys = list(study.tally.slices[name].keys[group.place])
                     title = titles[keys.pop(place)]
-                    by_stratum[title][tuple(keys)] = level
+                    by_stratum[title][tuple(keys)] = average
                     members[title].append(group)
             strata = slice_name([other.column for other in parts if other is not part])
             pairs = combinations(by_stratum.items(), 2)
             if found := [reversal for pair in pairs if (reversal := _reversal(metric, part.column, strata, *pair))]:
                 strongest = max(found)
                 public = strongest.message
-                if any(study.is_too_small_to_show(*members[title]) for title in strongest.names):
-                    public = (
-                        f"By {part.column}, a comparison with {small_groups(study.min_rows)} reverses within {strata}."
-                    )
+                if any(study.withheld.intersection(members[title]) for title in strongest.names):
+                    is_small = any(study.is_too_small_to_show(*members[title]) for title in strongest.names)
+                    pair = " with ".join(map(words.quoted, strongest.names))
+                    whose = f"with {small_groups(study.min_rows)}" if is_small else f"of {pair}"
+                    public = f"By {part.column}, a comparison {whose} reverses within {strata}."
                 told = (warning if strongest.is_significant else note)("simpson_reversal", strongest.message)
                 yield _with_public_message(told, public)
 
 
-_Strata = tuple[str, dict[tuple[str, ...], Average]]  # a group's name, and its level in each stratum
+_Strata = tuple[str, dict[tuple[str, ...], Average]]  # a group's name, and its average in each stratum
 
 
 def _reversal(metric: Metric, column: str, strata: str, first: _Strata, second: _Strata) -> _Reversal | None:
-    cells = [(level, second[1][key]) for key, level in first[1].items() if key in second[1]]
+    cells = [(average, second[1][key]) for key, average in first[1].items() if key in second[1]]
     gaps = [one.mean - other.mean for one, other in cells]
     if len(cells) < 2 or not (min(gaps) > 0 or max(gaps) < 0):
         return None
