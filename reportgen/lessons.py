@@ -162,3 +162,30 @@ LESSONS = {
         "diagonal, while a far larger one the other way does not.",
     ),
 }
+
+_JOINT = "joint-probability-matrix.md"
+# In place of those lessons above that are about classes.
+OF_NUMBERS = {
+    code: Lesson(LESSONS[code].title, f"{_JOINT}#{anchor}", summary)
+    for code, anchor, summary in (
+        (
+            "no_better_than_chance",
+            "no-better-than-the-mean",
+            "Giving every row the mean true value takes no model, and has an R² of 0. A model has shown skill only "
+            "where its errors are smaller than that.",
+        ),
+        (
+            "miscalibrated",
+            "too-extreme-or-too-timid",
+            "A calibrated model is right on average: of the rows predicted 50, the mean is about 50. Predictions fail "
+            "this when they spread too far from the middle, or not far enough. They can rank rows well all the same.",
+        ),
+        (
+            "small_sample",
+            "few-rows",
+            "An average error is only as firm as the rows behind it. With few of them, one large miss more or less "
+            "moves it far, and the worst misses may not have turned up yet.",
+        ),
+        ("too_good", "no-error-at-all", LESSONS["too_good"].summary),
+    )
+}

@@ -11,6 +11,7 @@ FORMAT = 1
 
 TaskName = Literal["binary", "multiclass", "multilabel", "regression"]
 TASK_CHOICES = " or ".join(", ".join(get_args(TaskName)).rsplit(", ", 1))
+TermsName = Literal["standard", "clinical"]
 MISSING_GROUP = "(missing)"  # in a slice, the rows with no value
 NOT_THE_LABEL = "(not this label)"  # in an example row of a multilabel task, opposite the label that is wrong
 DEFAULT_MIN_ROWS = 5  # no page names or shows a smaller group
@@ -55,6 +56,13 @@ class CellDetail(TypedDict):
     joint: Value
     given_truth: Value
     given_predicted: Value
+    examples: list[Example]
+
+
+class ClassErrors(TypedDict):
+    """Rows of one true class or bin, from its most frequent errors."""
+
+    truth: str
     examples: list[Example]
 
 
@@ -242,6 +250,7 @@ class View(TypedDict):
     focus: NotRequired[list[str]]
     cells: NotRequired[list[CellDetail]]
     ranked: NotRequired[list[CellDetail]]
+    class_errors: NotRequired[list[ClassErrors]]  # where `focus` is not all of them
     scores: NotRequired[Scores]
     restated: NotRequired[list[Restatement]]
     base_rates: NotRequired[list[Restatement]]
@@ -253,6 +262,7 @@ class View(TypedDict):
     selective: NotRequired[Line]  # the share of answers that are wrong, against the share of rows that get one
     top_label: NotRequired[TopLabel]
     levels: NotRequired[list[View]]  # of a hierarchy, the coarsest first
+    positions: NotRequired[list[int]]  # at a level: the place among its labels of each class
     near_misses: NotRequired[Value]  # at a level: the share of wrong answers that stay within their group
     families: NotRequired[list[Family]]
     grades: NotRequired[list[Grade]]
@@ -541,6 +551,7 @@ class DatasetResults(TypedDict):
     headline: NotRequired[list[str]]
     explored: NotRequired[list[str]]  # the columns that were searched for weak spots
     sections: NotRequired[list[str]]
+    terms: NotRequired[TermsName]
     no_answer: NotRequired[str]  # the last label of each matrix, which is never true
     reference: NotRequired[Reference]
     reference_groups: NotRequired[dict[str, str]]  # by slice

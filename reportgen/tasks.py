@@ -135,6 +135,7 @@ def _task(name: TaskName) -> Task:
                 findings=(*_OF_CLASSES, *_OF_SCORES, "base_rate_shift"),
                 sections=(
                     "binary_matrix",
+                    "comparison",
                     "abstention",
                     "metrics",
                     "reference",
@@ -147,7 +148,6 @@ def _task(name: TaskName) -> Task:
                     "weak_spots",
                     "slices",
                     "runs",
-                    "comparison",
                 ),
             )
         case "multiclass":
@@ -183,6 +183,7 @@ def _task(name: TaskName) -> Task:
                 findings=(*_OF_CLASSES, "miscalibrated"),
                 sections=(
                     "class_matrix",
+                    "comparison",
                     "abstention",
                     "hierarchy",
                     "families",
@@ -194,7 +195,6 @@ def _task(name: TaskName) -> Task:
                     "weak_spots",
                     "slices",
                     "runs",
-                    "comparison",
                 ),
             )
         case "multilabel":
@@ -216,13 +216,13 @@ def _task(name: TaskName) -> Task:
                 findings=(*_OF_CLASSES, *_OF_SCORES),
                 sections=(
                     "each_label",
+                    "comparison",
                     "metrics",
                     "reference",
                     "confident_errors",
                     "weak_spots",
                     "slices",
                     "runs",
-                    "comparison",
                 ),
             )
         case "regression":
@@ -247,6 +247,7 @@ def _task(name: TaskName) -> Task:
                 findings=(*_OF_NUMBERS, *_OF_BINS),
                 sections=(
                     "joint_matrix",
+                    "comparison",
                     "errors",
                     "quantiles",
                     "metrics",
@@ -254,7 +255,6 @@ def _task(name: TaskName) -> Task:
                     "weak_spots",
                     "slices",
                     "runs",
-                    "comparison",
                 ),
             )
     assert_never(name)

@@ -1,22 +1,25 @@
 """The cells that pages single out, each with its three probabilities and its example rows."""
 
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
 from reportgen.analysis.study import Study
-from reportgen.results import NOT_THE_LABEL, CellDetail, Example, View
+from reportgen.results import NOT_THE_LABEL, CellDetail, ClassErrors, Example, View
 from reportgen.stats.arrays import Ints
 from reportgen.stats.cells import Cells
 from reportgen.stats.evidence import MatrixEvidence
 from reportgen.stats.matrix import Matrix, ViewName
 from reportgen.stats.sample import Sample, proportions
 from reportgen.stats.table import Split
-from reportgen.tally.examples import SHOWN, Examples
+from reportgen.tally.examples import SHOWN, Examples, top_of_each
 
 _MOST_IN_FULL = 25  # classes or bins; more would not fit a page
 _MOST_CONFUSED = 12
 _RANKED = 20
+_EXAMPLES_A_CLASS = 3
 
 
 def add_every_cell(view: View, sample: Sample[MatrixEvidence], examples: Examples | None) -> None:
@@ -48,6 +51,24 @@ def _add_focus(view: View, sample: Sample[MatrixEvidence], examples: Examples | 
     focus = sorted(focus, key=lambda index: index == sample.whole.silent)  # no answer is the last column
     view["focus"] = [labels[index] for index in focus]
     view["cells"] = _details(sample, labels, np.flatnonzero(np.isin(axes, focus).all(axis=0)), examples)
+    if examples and len(focus) < len(labels):
+        view["class_errors"] = _of_each_class(examples, sample.whole.cells, labels)
+
+
+def _of_each_class(examples: Examples, cells: Cells, labels: list[str]) -> list[ClassErrors]:
+    """Rows from each class's most frequent errors. No cell gives a second row before each has given one."""
+    wrong = np.flatnonzero(examples.columns["truth"] != examples.columns["predicted"])
+    truth, predicted, rank = (examples.columns[key][wrong] for key in ("truth", "predicted", "rank"))
+    order = np.lexsort((-rank, predicted, truth))
+    truth, predicted, flat = truth[order], predicted[order], (truth * len(labels) + predicted)[order]
+    turn = np.arange(len(flat)) - np.searchsorted(flat, flat)
+    merit = (cells.at(truth, predicted) / cells.counts.sum()).round(12) - turn
+    chosen = top_of_each(truth, merit, min(examples.count, _EXAMPLES_A_CLASS))
+    rows = zip(truth[chosen].tolist(), wrong[order][chosen].tolist(), strict=True)
+    return [
+        {"truth": labels[place], "examples": [example(examples, index, labels) for _, index in own]}
+        for place, own in groupby(rows, itemgetter(0))
+    ]
 
 
 def _by_count(cells: Cells) -> Ints:

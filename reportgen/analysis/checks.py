@@ -167,7 +167,7 @@ def _rule(study: Study, check: Check, metric: Metric) -> str:
         is_small = study.is_too_small_to_show(study.groups[slice_name(check.slice)][reference])
         bounds = [f"{times} times that of {REFERENCE_GROUP if is_small else words.quoted(reference)}"]
     parts = [
-        metric.title,
+        study.terms(metric.title),
         f"of {study.quoted(check.label)}" if check.label else "",
         f"minus that of {words.quoted(check.versus)}" if check.versus else "",
         " and ".join(bounds),

@@ -105,6 +105,7 @@ def _asked_for(study: Study) -> dict[str, object]:
         "headline": study.dataset.headline_names,
         "explored": [each.column for each in study.dataset.explored],
         "sections": list(study.dataset.sections),
+        "terms": study.dataset.terms != "standard" and study.dataset.terms,
         "no_answer": study.plan.abstains and study.labels[-1],
         "reference": study.plan.reference,
         "reference_groups": study.reference_groups,

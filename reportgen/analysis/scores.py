@@ -29,6 +29,7 @@ from reportgen.stats.sample import Sample, kish_size, proportions
 from reportgen.stats.table import Outcomes
 
 _STOP_METRICS = (binary.RECALL, binary.PRECISION, binary.SPECIFICITY, binary.F1_SCORE)
+_STOP_SHARES, _LONG_JUMP = np.arange(1, 21) / 20, 0.1 + 1e-9
 _CURVE_POINTS = 200
 _TOP_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 _FEWEST_CALIBRATION_BINS = 4
@@ -184,12 +185,24 @@ class _ShownScores:
     def _slider_thresholds(self) -> list[float]:
         steps, extent = self.every_step, self.ranking.extent
         if self.spans_probabilities:
-            return [step / 100 for step in range(101)]
-        if len(steps.scores) <= 100:
+            even = [step / 100 for step in range(101)]
+        elif len(steps.scores) <= 100:
             return list(map(self._short, range(len(steps.scores))))
-        digits = 3 - int(np.floor(np.log10(extent.high - extent.low)))
-        spread = steps.scores[_reaching(steps, np.linspace(0, 1, 41))].tolist()
-        return [*bins.round_edges(extent.low, extent.high, about=40), *(round(score, digits) for score in spread)]
+        else:
+            digits = 3 - int(np.floor(np.log10(extent.high - extent.low)))
+            spread = steps.scores[_reaching(steps, np.linspace(0, 1, 41))].tolist()
+            even = [*bins.round_edges(extent.low, extent.high, about=40), *(round(score, digits) for score in spread)]
+        return [*even, *map(self._short, self._skipped(even))]
+
+    def _skipped(self, thresholds: list[float]) -> list[int]:
+        """Steps within each long jump of recall or of false alarms between thresholds, as a rare outcome has."""
+        steps, found = self.every_step, set[int]()
+        tp, _, fp, _ = self.ranking.outcomes(sorted(thresholds, reverse=True))
+        for stopped, reached in ((tp, steps.outcomes.tp), (fp, steps.outcomes.fp)):
+            stops, wanted = np.array([0, *stopped, reached[-1]]), reached[-1] * _STOP_SHARES * (1 - 1e-12)
+            jumps = np.diff(stops)[np.maximum(np.searchsorted(stops, wanted) - 1, 0)]
+            found.update(np.searchsorted(reached, wanted[jumps > reached[-1] * _LONG_JUMP]).tolist())
+        return sorted(found)
 
     @cached_property
     def steps(self) -> Steps:

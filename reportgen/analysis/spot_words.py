@@ -61,7 +61,7 @@ def message(study: Study, spot: Spot, size: float, excesses: Sequence[Excess]) -
     opening = f"Where {description(study, spot)} ({rows}),"
     if baseline := spot.search.baseline:
         changes = (
-            f"{words.in_sentence(METRICS[each['metric']].title)} differs by "
+            f"{study.in_sentence(METRICS[each['metric']])} differs by "
             + words.estimate(METRICS[each["metric"]], each["there"], difference=True)[0]
             + (" and elsewhere by " + words.estimate(METRICS[each["metric"]], each["elsewhere"], difference=True)[0])
             for each in excesses

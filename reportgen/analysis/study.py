@@ -31,6 +31,7 @@ from reportgen.tally.clusters import BUCKETS
 from reportgen.tally.grouping import NO_BIN
 from reportgen.tally.merging import leave_out_each, leaves, take
 from reportgen.tally.tally import Layer, Tally
+from reportgen.terms import Terms
 
 
 class Group(NamedTuple):
@@ -81,6 +82,13 @@ class Study:
                 f"{listed(self.labels, 4)}. Map each label to its name."
             )
         return {label: name for label, name in names.items() if name != label}
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.dataset.terms)
+
+    def in_sentence(self, metric: Metric) -> str:
+        return words.in_sentence(self.terms(metric.title))
 
     def quoted(self, label: str) -> str:
         """A label as a sentence has it."""

@@ -97,6 +97,7 @@ def _level_view(study: Study, sample: Sample[ClassEvidence], level: hierarchy.Le
     view = _matrix_view(study, EVERYONE, coarse, list(study.dataset.task_record.metrics), level.labels)
     cells.add_confusions(view, coarse, None)
     view["classes"] = _each_class(level.labels[: coarse.whole.silent], coarse)
+    view["positions"] = level.positions.tolist()
     view["near_misses"] = proportions(sample.map(level.near_misses), "no answer is wrong")[0]
     return view
 
@@ -152,7 +153,8 @@ def _operating_points(
         point: OperatingPoint = {"threshold": threshold.value, "matrix": matrix, "metrics": metrics}
         if isinstance(setting, ThresholdRule):
             chosen_on = study.sample(model, label=label).whole.at_threshold(index)
-            point["rule"] = thresholds.describe(setting, dataset.costs, float(chosen_on.outcomes.precision.share))
+            rule = thresholds.describe(setting, dataset.costs, float(chosen_on.outcomes.precision.share))
+            point["rule"] = study.terms(rule)
         if isinstance(setting, ThresholdRule) or threshold.rounded is not None:
             point["rounded"] = threshold.shown
         if dataset.costs:

@@ -24,6 +24,7 @@ _KEYS_WITH_COUNTS = {"name", "title", "description", "task", "labels", "names", 
     "headline",
     "sections",
     "accept",
+    "terms",
     "examples",
 }
 _KEYS_OF_A_MATRIX_FILE = {"path", "sheet", "encoding", "separator", "rename"}

@@ -38,7 +38,7 @@ from reportgen.config.label_files import Hierarchy, LabelNames
 from reportgen.config.model import DEFAULT_MODEL, FROM_REFERENCE, OUTPUT_KEYS, Model
 from reportgen.config.origin import Origin
 from reportgen.errors import ConfigError
-from reportgen.results import DEFAULT_MIN_ROWS, TaskName
+from reportgen.results import DEFAULT_MIN_ROWS, TaskName, TermsName
 from reportgen.stats import catalog
 from reportgen.stats.metric import Metric
 from reportgen.tasks import TASKS, Addition, Task
@@ -143,6 +143,7 @@ class Dataset(Model):
     grades: Grades | None = Field(None, description="Risk grades, each with its expected and its observed rate.")
     headline: Words = Field((), max_length=6, description="The metrics at the top, in slices and in the history.")
     sections: Words = Field((), description="The sections to keep. The summary, checks and findings always stay.")
+    terms: TermsName = Field("standard", description="As the top-level `terms`, for this dataset.")
     accept: dict[Word, Word] = Field({}, description="Findings that are known, by their code, each with the reason.")
     min_rows: int | None = Field(None, ge=0, description="As the top-level `min_rows`, for this dataset.")
     weight: Weight | None = Field(None, description="A column of weights, and their kind.")
@@ -310,12 +311,21 @@ class Config(Settings):
     min_rows: int = Field(
         DEFAULT_MIN_ROWS, ge=0, description="Pages and documents neither name nor show a group with fewer rows."
     )
+    terms: TermsName = Field("standard", description="With `clinical`, reports speak of sensitivity, PPV and NPV.")
     templates: Word | None = Field(None, description="A folder of templates that override the built-in ones.")
     site: Site | None = Field(None, description="How the site is built.")
     archive: Word = Field("archive", description="The folder of archived reviews.")
     review: Review | None = Field(None, description="The author's part of a review document.")
 
     _file: Path | None = PrivateAttr(None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _terms_for_all(cls, given: object) -> object:
+        if isinstance(given, dict) and given.get("terms") == "clinical" and isinstance(given.get("datasets"), list):
+            each = [{"terms": "clinical"} | own if isinstance(own, dict) else own for own in given["datasets"]]
+            return given | {"datasets": each}
+        return given
 
     @property
     def file(self) -> Path | None:

@@ -3,7 +3,7 @@
 from reportgen import words
 from reportgen.document import matrices
 from reportgen.document.blocks import Axis, Block, Cell, Chart, Column, Gallery, Prose, Series, Table
-from reportgen.document.page import DatasetPage, lesson_link, metric_link, value_cell
+from reportgen.document.page import DatasetPage, lesson_link, value_cell
 from reportgen.results import View
 from reportgen.tasks import METRICS
 
@@ -16,7 +16,8 @@ def abstention_section(page: DatasetPage) -> list[Block]:
     introduction = (
         "A row with no answer stays in the matrix and is not right, so ",
         lesson_link("keeping silent", "pitfalls/abstention.md"),
-        " never raises accuracy, recall or specificity. The false positive and false negative rates count it too. "
+        page.terms(" never raises accuracy, recall or specificity. "),
+        "The false positive and false negative rates count it too. "
         "In kappa and in macro averages, no answer is one more class that is never true. "
         "Every other table is of all rows.",
     )
@@ -29,7 +30,7 @@ def _answered(page: DatasetPage, model: str, view: View) -> list[Block]:
     if not (answered := view.get("answered")):
         return [Prose("No row got an answer.")]
     rows = [
-        [Cell(metric_link(name)), *(value_cell(name, each["metrics"][name]) for each in (view, answered))]
+        [Cell(page.metric_link(name)), *(value_cell(name, each["metrics"][name]) for each in (view, answered))]
         for name in _COMPARED
         if name in answered["metrics"]
     ]
@@ -58,4 +59,5 @@ def _selective_chart(page: DatasetPage, views: dict[str, View]) -> Chart:
         Axis("Rows with an answer", (0, 1), percent=True),
         Axis("Answers that are wrong", (0, top or 1), percent=True),
         series,
+        title="Errors by the share answered",
     )

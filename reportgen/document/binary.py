@@ -2,22 +2,26 @@
 
 import math
 from decimal import ROUND_CEILING, ROUND_FLOOR
+from functools import cache
+
+import numpy as np
 
 from reportgen import words
 from reportgen.document import matrices
-from reportgen.document.blocks import Block, Cell, Column, Frame, Prose, Slider, Table
+from reportgen.document.blocks import Block, Cell, Column, Frame, Heatmap, Prose, Slider, Table
 from reportgen.document.page import (
     DatasetPage,
     at_threshold,
     count_cell,
+    fold,
     lesson_link,
-    metric_link,
+    stat_texts,
     threshold_cell,
     value_cell,
 )
 from reportgen.document.wording import shown_threshold
-from reportgen.results import Restatement, Value, View
-from reportgen.tasks import METRICS
+from reportgen.results import OperatingPoint, Restatement, View
+from reportgen.stats.matrix import Matrix
 
 _AT_EACH_THRESHOLD = ("recall", "precision", "specificity", "f1")
 
@@ -28,20 +32,20 @@ def outcome_columns(page: DatasetPage) -> list[Column]:
     ]
 
 
-def matrix_blocks(page: DatasetPage, view: View, caption: str, name: str) -> list[Block]:
+def matrix_blocks(page: DatasetPage, view: View, caption: str, name: str, **whose: str) -> list[Block]:
     """The matrix, and its errors in words."""
-    data = view["matrix"]
+    data, at = view["matrix"], at_threshold(view)
     errors = [cell for cell in view["cells"] if cell["predicted"] not in (cell["truth"], page.no_answer)]
     total = sum(data["truth_totals"])
     flawless = f"Every {'answer' if page.no_answer else 'row'} is on the diagonal"
     readings = [
-        ("Misses (FN): " if cell["truth"] == data["labels"][0] else "False alarms (FP): ")
+        f"{'Misses (FN)' if cell['truth'] == data['labels'][0] else 'False alarms (FP)'}{at}: "
         + matrices.reading(page, cell, rows, total)
         for cell, rows in zip(errors, matrices.counts_of(data, errors), strict=True)
     ]
     return [
-        matrices.heatmap(page, view, caption, name, matrices.OUTCOME_TAGS),
-        *map(Prose, readings or [f"{flawless}: the model made no error{at_threshold(view)}."]),
+        matrices.heatmap(page, view, caption, name, matrices.OUTCOME_TAGS, **whose),
+        *map(Prose, readings or [f"{flawless}: the model made no error{at}."]),
     ]
 
 
@@ -52,12 +56,14 @@ def matrix_section(page: DatasetPage) -> list[Block]:
 def _matrix(page: DatasetPage, model: str, view: View) -> list[Block]:
     name, positive = page.unique_name("matrix", model=model), words.quoted(view["matrix"]["labels"][0])
     caption = f"The confusion matrix{page.caption_suffix(model, view)}. {positive} is positive."
-    return [*matrix_blocks(page, view, caption, name), matrices.export(name, (), [((), view["matrix"])])]
+    heatmap, *readings = matrix_blocks(page, view, caption, name, model=page.model_tag(model))
+    sliders = [_threshold_slider(page, model, view, name)] if _matrix_follows(page, view) else []
+    return [heatmap, *sliders, *readings, matrices.export(name, (), [((), view["matrix"])])]
 
 
-def _stats(metrics: dict[str, Value]) -> list[tuple[str, str]]:
-    estimates = [(value, words.estimate(METRICS[name], value)) for name, value in metrics.items()]
-    return [(text, value["reason"] if value["value"] is None else interval) for value, (text, interval) in estimates]
+def _matrix_follows(page: DatasetPage, view: View) -> bool:
+    """Whether the report's own matrix is one position of the threshold slider."""
+    return page.shows("binary_matrix") and "scores" in view and "thresholds" in view and not page.no_answer
 
 
 def thresholds_section(page: DatasetPage) -> list[Block]:
@@ -74,39 +80,51 @@ def thresholds_section(page: DatasetPage) -> list[Block]:
         )
     introduction = (
         f"{rule} finds more positives and raises more false alarms: that is ",
-        lesson_link("the trade between recall and precision", "thresholds.md"),
+        lesson_link(page.terms("the trade between recall and precision"), "thresholds.md"),
         ".",
     )
     return page.section("Thresholds", [Prose(introduction), *page.by_model(blocks)])
 
 
 def _thresholds(page: DatasetPage, model: str, view: View) -> list[Block]:
-    points, scores = view.get("thresholds"), view["scores"]
+    suffix, tag = page.caption_suffix(model), page.model_tag(model)
+    return [
+        *(threshold_table(page, view, suffix, tag) if "thresholds" in view else []),
+        *([] if _matrix_follows(page, view) else [_threshold_slider(page, model, view)]),
+        *_gains(page, model, view),
+    ]
+
+
+def _threshold_slider(page: DatasetPage, model: str, view: View, follower: str = "") -> Slider:
+    """`follower` names the heatmap that it moves, if it is to have no matrix of its own."""
+    points, scores, suffix = view.get("thresholds"), view["scores"], page.caption_suffix(model)
     shown = _shown_thresholds(view, [stop["threshold"] for stop in scores["stops"]])
     # A rounded threshold can land on another stop or pass it. Those between the two flag the same rows.
     stops = {shown[stop["threshold"]]: stop for stop in scores["stops"]}
-    positions = sorted(stops)
+    positions, labels = sorted(stops), view["matrix"]["labels"][:2]
     approximate = "" if scores["exact"] else " Counts are approximate, except at the configured thresholds."
     which = "at other thresholds" if points else "if thresholds on the scores took the place of its own decisions"
     own = matrices.outcome_counts(view["matrix"])[:4]
     nearest = min(positions, key=lambda at: math.dist(stops[at]["counts"], own))
-    slider = Slider(
+
+    def matrix_at(at: float) -> Heatmap:
+        matrix = Matrix.from_dense(np.reshape(stops[at]["counts"], (2, 2)), labels, labels)
+        caption = f"The confusion matrix{suffix} if the threshold were {words.as_given(at)}."
+        return Heatmap(follower, caption, "", "", labels, matrices.views_of(page, matrix, np.arange(2)))
+
+    return Slider(
         page.unique_name("threshold slider", model=model),
-        f"The matrix{page.caption_suffix(model)} {which}.{approximate}",
+        f"The matrix{suffix} {which}.{approximate}",
         "Threshold",
-        view["matrix"]["labels"][:2],
-        [metric_link(name) for name in scores["stops"][0]["metrics"]],
+        labels,
+        [page.metric_link(name) for name in scores["stops"][0]["metrics"]],
         [
-            Frame(words.as_given(at), list(map(words.count, stops[at]["counts"])), _stats(stops[at]["metrics"]))
+            Frame(words.as_given(at), list(map(words.count, stops[at]["counts"])), stat_texts(stops[at]["metrics"]))
             for at in positions
         ],
         positions.index(shown_threshold(points[0]) if points else nearest),
+        cache(lambda: list(map(matrix_at, positions))) if follower else None,
     )
-    return [
-        *(threshold_table(page, view, page.caption_suffix(model), page.model_tag(model)) if points else []),
-        slider,
-        *_gains(page, model, view),
-    ]
 
 
 def _shown_thresholds(view: View, thresholds: list[float]) -> dict[float, float]:
@@ -116,27 +134,33 @@ def _shown_thresholds(view: View, thresholds: list[float]) -> dict[float, float]
     return {each: words.shortened(each, borders - {each}, rounding) for each in thresholds} | configured
 
 
+def threshold_columns(page: DatasetPage, point: OperatingPoint) -> list[Column]:
+    metrics = (Column(page.metric_link(name), "estimate") for name in _AT_EACH_THRESHOLD)
+    return [
+        Column("Threshold", "number"),
+        *outcome_columns(page),
+        *metrics,
+        *[Column("Cost", "number")] * ("cost" in point),
+    ]
+
+
+def threshold_cells(point: OperatingPoint) -> list[Cell]:
+    return [
+        threshold_cell(point),
+        *map(count_cell, matrices.outcome_counts(point["matrix"])),
+        *(value_cell(name, point["metrics"][name]) for name in _AT_EACH_THRESHOLD),
+        *([count_cell(point["cost"])] if "cost" in point else []),
+    ]
+
+
 def threshold_table(page: DatasetPage, view: View, whose: str, *owner: str) -> list[Block]:
     points = view["thresholds"]
-    has_cost = "cost" in points[0]
-    columns = [Column("Threshold", "number"), *outcome_columns(page)]
-    columns += [Column(metric_link(name), "estimate") for name in _AT_EACH_THRESHOLD]
-    rows = [
-        [
-            threshold_cell(point),
-            *map(count_cell, matrices.outcome_counts(point["matrix"])),
-            *(value_cell(name, point["metrics"][name]) for name in _AT_EACH_THRESHOLD),
-            *([count_cell(point["cost"])] if has_cost else []),
-        ]
-        for point in points
-    ]
+    columns, rows = threshold_columns(page, points[0]), list(map(threshold_cells, points))
     caption = f"Each configured threshold{whose}. The first is the operating point."
     caption += "".join(f" {threshold_cell(p).text} is the one with {p['rule']}." for p in points if "rule" in p)
     each = [((point["threshold"],), point["matrix"]) for point in points]
     return [
-        Table(
-            page.unique_name("threshold table", *owner), caption, columns + [Column("Cost", "number")] * has_cost, rows
-        ),
+        Table(page.unique_name("threshold table", *owner), caption, columns, rows),
         matrices.export(page.unique_name("matrix by threshold", *owner), ["threshold"], each),
     ]
 
@@ -148,8 +172,8 @@ def _gains(page: DatasetPage, model: str, view: View) -> list[Block]:
     columns = [
         Column("Top share of rows", "number"),
         Column("Score at most" if "higher_is" in view else "Score at least", "number"),
-        Column(metric_link("recall", "Positives found"), "estimate"),
-        Column(metric_link("precision"), "estimate"),
+        Column(page.metric_link("recall", "Positives found"), "estimate"),
+        Column(page.metric_link("precision"), "estimate"),
         Column("Lift", "number"),
     ]
     rows = [
@@ -164,8 +188,8 @@ def _gains(page: DatasetPage, model: str, view: View) -> list[Block]:
     ]
     caption = (
         f"What acting on only the {'lowest' if 'higher_is' in view else 'highest'} scores{page.caption_suffix(model)} "
-        "would find. Rows with equal scores stay together. Lift is precision divided by the prevalence."
-    )
+        "would find. Rows with equal scores stay together. "
+    ) + page.terms("Lift is precision divided by the prevalence.")
     return page.section(
         "Gains", [Table(page.unique_name("gains table", model=model), caption, columns, rows)], folded=True
     )
@@ -176,9 +200,10 @@ def base_rates_section(page: DatasetPage) -> list[Block]:
     if not blocks:
         return []
     introduction = (
-        "Precision holds only where positives are as common as they are in these rows. These numbers restate it for ",
+        page.title_of("precision"),
+        " holds only where positives are as common as they are in these rows. These numbers restate it for ",
         lesson_link("other base rates", "pitfalls/base-rates.md"),
-        ", and assume that recall and specificity carry over.",
+        page.terms(", and assume that recall and specificity carry over."),
     )
     return page.section(
         "Base rates", [Prose(introduction), *page.by_model(blocks)], folded=not page.baseline["restated"]
@@ -206,9 +231,13 @@ def _base_rates(page: DatasetPage, model: str, view: View) -> list[Block]:
         Prose(f"With a base rate of {_rate(view, r)}{at_threshold(view)}, of {_frequencies(r, labels[0])}")
         for r in declared
     ]
+    tables: list[Block] = []
     if declared:
         columns = [Column("Base rate", "number"), Column("Cases", "number"), *outcome_columns(page)]
-        columns += [Column(metric_link("precision"), "estimate"), Column(metric_link("npv", "NPV"), "estimate")]
+        columns += [
+            Column(page.metric_link("precision"), "estimate"),
+            Column(page.metric_link("npv", "NPV"), "estimate"),
+        ]
         rows = [
             [
                 Cell(_rate(view, r), value=r["prevalence"]),
@@ -219,12 +248,12 @@ def _base_rates(page: DatasetPage, model: str, view: View) -> list[Block]:
             for r in declared
         ]
         caption = f"{title}, restated at each declared base rate and rounded to whole cases."
-        blocks.append(Table(page.unique_name("restated", model=model), caption, columns, rows))
+        tables.append(Table(page.unique_name("restated", model=model), caption, columns, rows))
     frames = [
         Frame(
             f"{_rate(view, stop)} of {stop['population']:,}",
             list(map(words.count, stop["counts"])),
-            _stats({"precision": stop["precision"], "npv": stop["npv"]}),
+            stat_texts({"precision": stop["precision"], "npv": stop["npv"]}),
             f"Of {_frequencies(stop, labels[0])}",
         )
         for stop in stops
@@ -236,8 +265,8 @@ def _base_rates(page: DatasetPage, model: str, view: View) -> list[Block]:
         f"{title}, at other base rates. In these rows it is {words.percent(own or 0, 2)}.",
         "Base rate",
         labels,
-        [metric_link("precision"), metric_link("npv")],
+        [page.metric_link("precision"), page.metric_link("npv")],
         frames,
         next(index for index, stop in enumerate(stops) if stop["prevalence"] == start),
     )
-    return [*blocks, slider]
+    return [*blocks, *fold("Its matrix, and any other base rate", [*tables, slider])] if declared else [slider]

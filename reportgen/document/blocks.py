@@ -110,7 +110,10 @@ class Export:
 
 @dataclass(frozen=True)
 class HeatmapView:
-    """One reading of a matrix, as text for each cell and margin. `shades` run from 0 (empty) to 1."""
+    """One reading of a matrix, as text for each cell and margin.
+
+    `shades` run from 0 (empty) to 1, and `deepest` is the number that 1 stands for.
+    """
 
     key: str
     title: str
@@ -122,14 +125,19 @@ class HeatmapView:
     column_margin_title: str
     column_margin: Sequence[str]
     corner: str
+    deepest: str = ""
+
+
+Scheme = Literal["errors", "distance", "difference"]
 
 
 @dataclass(frozen=True)
 class Heatmap:
     """A matrix of at most 25 by 25, in one view or several. Rows are truth and columns are predictions.
 
-    With `errors`, cells on the diagonal are right and the others are errors: each kind has its own hue and
-    is shaded on its own scale. With `difference`, shades run from -1 (worse) to 1 (better).
+    With `errors`, cells on the diagonal have one hue and the others a second. With `distance`, the hue tells how far
+    from the diagonal a cell is. With `difference`, shades run from -1 (worse) to 1 (better).
+    A cell's `example_notes` say how many of its rows are shown, and give the command that lists all.
     """
 
     name: str
@@ -138,11 +146,12 @@ class Heatmap:
     column_axis: str
     labels: Sequence[str]
     views: Sequence[HeatmapView]
-    scheme: Literal["errors", "difference"] = "errors"
+    scheme: Scheme = "errors"
     tags: Mapping[tuple[int, int], str] = field(default_factory=dict)  # such as TP
     readings: Mapping[tuple[int, int], str] = field(default_factory=dict)  # an empty cell has none
     example_columns: Sequence[str] = ()
     examples: Mapping[tuple[int, int], Sequence[Sequence[str]]] = field(default_factory=dict)
+    example_notes: Mapping[tuple[int, int], tuple[str, str]] = field(default_factory=dict)
 
     @property
     def row_labels(self) -> Sequence[str]:
@@ -198,6 +207,7 @@ class Chart:
     y: Axis
     series: Sequence[Series]
     grid: Grid | None = None
+    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -211,6 +221,7 @@ class IntervalChart:
     categories: Sequence[str]
     series: Sequence[Series]
     references: Sequence[tuple[float, int]]  # a vertical line, and the colour that it belongs to
+    title: str = ""
 
 
 Drawing = Chart | IntervalChart | Heatmap
@@ -231,11 +242,15 @@ class Frame:
     counts: Sequence[str]
     stats: Sequence[tuple[str, str]]
     sentence: str = ""
+    picture: Heatmap | None = None  # in place of the counts
 
 
 @dataclass(frozen=True)
 class Slider:
-    """A binary matrix and statistics that a reader can move. Formats that cannot move show a table of frames."""
+    """A binary matrix and statistics that a reader can move. Formats that cannot move show a table of frames.
+
+    With `matrices`, it has no matrix of its own. The heatmap of their name takes on the one for each frame.
+    """
 
     name: str
     caption: str
@@ -244,6 +259,7 @@ class Slider:
     stat_labels: Sequence[Text]
     frames: Sequence[Frame]
     start: int
+    matrices: Callable[[], Sequence[Heatmap]] | None = None
 
 
 @dataclass(frozen=True)
@@ -279,6 +295,86 @@ class Together:
 
 
 @dataclass(frozen=True)
+class Layout:
+    """An arrangement on a screen. Any other format shows the `blocks` one after another."""
+
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Fold(Layout):
+    """Detail that starts closed, under a `title` that says what it is."""
+
+    title: str
+
+
+@dataclass(frozen=True)
+class Tabs(Layout):
+    """Sections of which one shows at a time. Those with the same title switch together throughout a page."""
+
+    start: int
+
+
+@dataclass(frozen=True)
+class Glance(Layout):
+    """Words beside small `pictures` of matrices, which have no margins and may have no numbers."""
+
+    pictures: Sequence[Heatmap]
+
+
+@dataclass(frozen=True)
+class Card(Layout):
+    """One dataset in a list of many: its picture, its `numbers`, and `blocks` of which the first says what it is."""
+
+    title: Link
+    anchor: str
+    picture: Heatmap
+    numbers: Table
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A class or a group of them in an explorer. `parent` is its group's place in the level before."""
+
+    name: str
+    label: str  # as the data has it
+    totals: tuple[str, str]  # of its row, and of its column
+    stats: Sequence[tuple[str, str]]
+    parent: int | None
+    examples: Sequence[Sequence[str]] = ()
+    example_note: tuple[str, str] = ("", "")
+
+
+@dataclass(frozen=True)
+class Level:
+    """A matrix of any size. A cell is its row, column and shade, its count, and its shares of that row and column."""
+
+    title: str
+    caption: str
+    entries: Sequence[Entry]
+    cells: Sequence[tuple[int, int, float, str, str, str]]  # the fullest first
+    deepest: str
+    start: int
+
+
+@dataclass(frozen=True)
+class Explorer(Layout):
+    """Every class of a matrix, to search and step through. Its `levels` are made on demand, the coarsest first.
+
+    If it `is_listed`, a reader with no scripts gets its classes as a table.
+    """
+
+    name: str
+    nouns: tuple[str, str]  # such as "class" and "classes"
+    count_title: str
+    stat_labels: Sequence[Text]
+    example_columns: Sequence[str]
+    scheme: Scheme
+    levels: Callable[[], Sequence[Level]]
+    is_listed: bool
+
+
+@dataclass(frozen=True)
 class Section:
     """A heading and what is under it. A `folded` section starts closed where a format can fold."""
 
@@ -306,6 +402,7 @@ Block = (
     | Decision
     | Signatures
     | Together
+    | Layout
 )
 
 
@@ -324,8 +421,9 @@ def walk(blocks: Iterable[Block]) -> Iterable[Block]:
     """Every block, those inside sections and galleries too, in reading order."""
     for block in blocks:
         yield block
-        if isinstance(block, Section | Together):
+        if isinstance(block, Section | Together | Layout):
             yield from walk(block.blocks)
+            yield from [block.numbers] if isinstance(block, Card) else []
         elif isinstance(block, Gallery):
             yield from block.charts
 

@@ -89,6 +89,7 @@ def _chart(page: DatasetPage, scores: dict[str, Scores | TopLabel], outcome: str
         Axis("Mean score", limits, percent=True),
         Axis(outcome, limits, percent=True),
         [Series("", limits, limits, "guide"), *series],
+        title="Calibration",
     )
 
 
@@ -102,7 +103,7 @@ def _decision_chart(page: DatasetPage, views: dict[str, View]) -> Chart:
     ]
     return Chart(
         page.unique_name("decision curve"),
-        "Net benefit: true positives for each row, less the false positives at the odds that a threshold implies. "
+        "True positives for each row, less the false positives at the odds that a threshold implies. "
         "A model gains something where it lies above both flagging every row and flagging none, which is 0.",
         "Net benefit against the threshold, for the model and for flagging every row.",
         Axis("Threshold", (0, widest["threshold"][-1]), percent=True),
@@ -112,6 +113,7 @@ def _decision_chart(page: DatasetPage, views: dict[str, View]) -> Chart:
             *series,
             Series("Flag every row", widest["threshold"], widest["treat_all"], "dashed", len(series)),
         ],
+        title="Net benefit",
     )
 
 

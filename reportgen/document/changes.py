@@ -134,7 +134,7 @@ def _successors(old: DatasetResults, new: DatasetResults) -> dict[str, str]:
 
 
 def _has_same_numbers(old: View, new: View) -> bool:
-    return not _metric_rows(old["metrics"], new["metrics"], list(METRICS))
+    return not _changed(old["metrics"], new["metrics"], list(METRICS))
 
 
 def _verdicts(old: DatasetResults | None, new: DatasetResults | None) -> list[Block]:
@@ -238,7 +238,9 @@ def _metrics(old: DatasetPage, new: DatasetPage) -> list[Block]:
     for name, view in new.views.items():
         was, who = earlier.get(name), name + at_threshold(view)
         if was is None:
-            blocks += _table(f"{who} was added ({level})", _METRIC_TITLES, _metric_rows({}, view["metrics"], headlines))
+            blocks += _table(
+                f"{who} was added ({level})", _METRIC_TITLES, _metric_rows(new, {}, view["metrics"], headlines)
+            )
             continue
         before = was + at_threshold(old.views[was])
         if was != name and _has_same_numbers(old.views[was], view):
@@ -247,7 +249,7 @@ def _metrics(old: DatasetPage, new: DatasetPage) -> list[Block]:
             blocks.append(Prose(f"{before} is gone, and {who} is new. As the only models, they are set side by side."))
         elif before != who:
             blocks.append(Prose(f"{before} is now {who}."))
-        rows = _metric_rows(old.views[was]["metrics"], view["metrics"], names)
+        rows = _metric_rows(new, old.views[was]["metrics"], view["metrics"], names)
         blocks += _table(f"Metrics of {name} ({level})", _METRIC_TITLES, rows)
         blocks += _part_changes(old, was, new, name)
     return blocks
@@ -257,7 +259,7 @@ def _part_changes(old: DatasetPage, old_model: str, new: DatasetPage, model: str
     min_rows = max(old.min_rows, new.min_rows)
     (before, small_before), (after, small_after) = _parts(old, old_model, min_rows), _parts(new, model, min_rows)
     names = [*new.headlines[:2], "recall", "precision"]
-    changed = {part: _metric_rows(before.get(part, {}), after.get(part, {}), names) for part in after | before}
+    changed = {part: _metric_rows(new, before.get(part, {}), after.get(part, {}), names) for part in after | before}
     withheld = {part for part in small_before | small_after if changed[part]}
     rows = [[Cell(part), *row] for part, own in changed.items() if part not in withheld for row in own]
     rows.sort(key=lambda row: -abs(row[-1].value or 0))
@@ -278,12 +280,15 @@ def _parts(page: DatasetPage, model: str, min_rows: int) -> tuple[dict[str, _Met
     return metrics, {name for name, group in groups.items() if page.size(group) < min_rows}
 
 
-def _metric_rows(old: _MetricValues, new: _MetricValues, names: Sequence[str]) -> list[list[Cell]]:
+def _changed(old: _MetricValues, new: _MetricValues, names: Sequence[str]) -> list[str]:
+    return [n for n in dict.fromkeys(names) if (n in old) != (n in new) or (n in old and not _is_same(old[n], new[n]))]
+
+
+def _metric_rows(page: DatasetPage, old: _MetricValues, new: _MetricValues, names: Sequence[str]) -> list[list[Cell]]:
     rows = []
-    for name in dict.fromkeys(names):
-        if (name in old) != (name in new) or (name in old and not _is_same(old[name], new[name])):
-            was, now = (value_cell(name, side[name]) if name in side else Cell(_ABSENT) for side in (old, new))
-            rows.append([Cell(METRICS[name].title), was, now, _change(name, was.value, now.value)])
+    for name in _changed(old, new, names):
+        was, now = (value_cell(name, side[name]) if name in side else Cell(_ABSENT) for side in (old, new))
+        rows.append([Cell(page.title_of(name)), was, now, _change(name, was.value, now.value)])
     return rows
 
 

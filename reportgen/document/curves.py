@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from reportgen import words
 from reportgen.document.blocks import Axis, Block, Chart, Gallery, Prose, Series
-from reportgen.document.page import DatasetPage, lesson_link
+from reportgen.document.page import DatasetPage, fold, lesson_link
 from reportgen.document.wording import shown_threshold
 from reportgen.results import Bars, Value, View
 from reportgen.tasks import METRICS
@@ -77,21 +77,23 @@ def ranking_charts(page: DatasetPage, views: dict[str, View], owner: str = "") -
     return [
         Chart(
             page.unique_name("roc", owner),
-            f"ROC curve, with an area of {each('roc_auc')}. Dots mark {dots}, and the diagonal is chance." + coarse,
-            "Recall against the false positive rate, over all thresholds.",
+            f"The area under it is {each('roc_auc')}. Dots mark {dots}, and the diagonal is chance." + coarse,
+            page.terms("Recall against the false positive rate, over all thresholds."),
             Axis("False positive rate", UNIT, percent=True),
-            Axis("Recall", UNIT, percent=True),
+            Axis(page.title_of("recall"), UNIT, percent=True),
             roc,
+            title="ROC curve",
         ),
         Chart(
             page.unique_name("precision-recall", owner),
-            f"Precision-recall curve, with an average precision of {each('average_precision')}."
+            f"The average precision is {each('average_precision')}."
             + (" The level line is the prevalence, which chance would give." if chance else "")
             + coarse,
-            "Precision against recall, over all thresholds.",
-            Axis("Recall", UNIT, percent=True),
-            Axis("Precision", UNIT, percent=True),
+            page.terms("Precision against recall, over all thresholds."),
+            Axis(page.title_of("recall"), UNIT, percent=True),
+            Axis(page.title_of("precision"), UNIT, percent=True),
             chance + precision,
+            title=page.terms("Precision-recall curve"),
         ),
     ]
 
@@ -102,7 +104,10 @@ def _score_charts(page: DatasetPage, model: str, view: View) -> list[Chart]:
     recall, precision = (
         ends([stop["metrics"][name] for stop in scores["stops"]])[0] for name in ("recall", "precision")
     )
-    lines = [Series("Recall", thresholds, recall), Series("Precision", thresholds, precision, "dashed", 1)]
+    lines = [
+        Series(page.title_of("recall"), thresholds, recall),
+        Series(page.title_of("precision"), thresholds, precision, "dashed", 1),
+    ]
     classes = bars(scores["distribution"], (f"Truly {label}" for label in view["matrix"]["labels"][:2]))
     top = max(max(series.y) for series in classes)
     suffix = page.caption_suffix(model)
@@ -110,32 +115,36 @@ def _score_charts(page: DatasetPage, model: str, view: View) -> list[Chart]:
     return [
         Chart(
             page.unique_name("by threshold", model=model),
-            f"Recall and precision{suffix} at each threshold.{marked}",
-            "Recall and precision against the threshold.",
+            page.terms(t"Recall and precision{suffix} at each threshold.{marked}"),
+            page.terms("Recall and precision against the threshold."),
             Axis("Threshold", UNIT if (thresholds[0], thresholds[-1]) == UNIT else None),
-            Axis("Recall or precision", UNIT, percent=True),
+            Axis(page.terms("Recall or precision"), UNIT, percent=True),
             [*lines, *(Series("", [mark] * 2, UNIT, "guide") for mark in marks)],
+            title="What each threshold gives",
         ),
         Chart(
             page.unique_name("scores by class", model=model),
-            f"Scores{suffix} by true class. Where the two overlap, no threshold parts them.{marked}",
+            f"Where the two overlap{suffix}, no threshold parts them.{marked}",
             "A histogram of the scores of each true class.",
             Axis("Score"),
             Axis("Share of the class", (0, top * 1.05), percent=True),
             [*classes, *(Series("", [mark] * 2, [0, top * 1.05], "guide") for mark in marks)],
+            title="Scores by true class",
         ),
     ]
 
 
 def scores_section(page: DatasetPage) -> list[Block]:
     scored = {model: view for model, view in page.views.items() if "scores" in view}
-    charts = ranking_charts(page, scored) + [
-        c for model, view in scored.items() for c in _score_charts(page, model, view)
-    ]
-    if not charts:
+    if not scored:
         return []
+    curves = [Gallery(charts)] if (charts := ranking_charts(page, scored)) else []
+    own = page.by_model({model: [Gallery(_score_charts(page, model, view))] for model, view in scored.items()})
     introduction = (
         lesson_link("These curves", "thresholds.md#curves"),
         " show how well the scores part the two classes, wherever the threshold is set.",
     )
-    return page.section("Scores", [Prose(introduction), Gallery(charts)])
+    return page.section(
+        "Scores",
+        [Prose(introduction), *curves, *(fold("Each threshold, and the scores by class", own) if curves else own)],
+    )

@@ -3,7 +3,7 @@
 from reportgen import words
 from reportgen.document.blocks import Axis, Block, Cell, Chart, Column, Gallery, Prose, Series, Table
 from reportgen.document.metrics import method_cell, shown_metrics
-from reportgen.document.page import DatasetPage, at_threshold, lesson_link, metric_link, reading_of, value_cell
+from reportgen.document.page import DatasetPage, at_threshold, lesson_link, reading_of, value_cell
 from reportgen.results import Bars, Reference, ReferenceModel, Spread, View
 from reportgen.stats.catalog.drift import PSI
 from reportgen.tasks import METRICS
@@ -41,7 +41,7 @@ def _model(page: DatasetPage, reference: Reference, model: str, view: View) -> l
     if index := view["metrics"].get(PSI.name):
         said = words.value_of(PSI, index["value"]) if index["value"] is not None else f"undefined, as {index['reason']}"
         scale = _scale(page, reference, *results["spreads"]) if "spreads" in results else ""
-        blocks.append(Prose(("The ", metric_link(PSI.name, "population stability index"), f" is {said}.{scale}")))
+        blocks.append(Prose(("The ", page.metric_link(PSI.name, "population stability index"), f" is {said}.{scale}")))
     if "distribution" in there and "scores" in view:
         blocks.append(Gallery([_distributions(page, model, there["distribution"], view["scores"]["distribution"])]))
     details: list[Block] = [tables[1]] if tables[1].rows else []
@@ -69,7 +69,7 @@ def _table(page: DatasetPage, reference: Reference, model: str, names: list[str]
     there, view, changes = reference["models"][model], page.views[model], page.dataset["models"][model]["change"]
     rows = [
         [
-            Cell(metric_link(metric)),
+            Cell(page.metric_link(metric)),
             value_cell(metric, there["metrics"][metric]),
             value_cell(metric, view["metrics"][metric]),
             value_cell(metric, changes[metric], difference=True),
@@ -102,6 +102,7 @@ def _distributions(page: DatasetPage, model: str, there: Bars, here: Bars) -> Ch
         Axis("Score"),
         Axis("Density"),
         [_density("Here", here, 0), _density("Reference", there, 1)],
+        title="Scores there and here",
     )
 
 

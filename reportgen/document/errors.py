@@ -1,8 +1,8 @@
 """Errors that are worth a closer look: the most confident ones, and families of classes that share them."""
 
 from reportgen import words
-from reportgen.document import matrices
 from reportgen.document.blocks import Block, Cell, Column, Prose, Table
+from reportgen.document.examples import examples_table
 from reportgen.document.page import DatasetPage, count_cell
 from reportgen.results import View
 
@@ -21,7 +21,7 @@ def confident_errors_section(page: DatasetPage) -> list[Block]:
 def _confident(page: DatasetPage, model: str, view: View) -> list[Block]:
     examples = page.dataset["models"][model].get("confident_errors", [])
     caption = f"The most confident errors{page.caption_suffix(model, view)}."
-    return matrices.examples_table(page, view, examples, caption, page.unique_name("surest errors", model=model))
+    return examples_table(page, view, examples, caption, page.unique_name("surest errors", model=model))
 
 
 def families_section(page: DatasetPage) -> list[Block]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from reportgen import words
-from reportgen.document import matrices
 from reportgen.document.blocks import Block, Cell, Column, Export, Prose, Table
-from reportgen.document.page import DatasetPage, count_cell, metric_link, reading_of, value_cell
+from reportgen.document.examples import examples_table
+from reportgen.document.page import DatasetPage, count_cell, reading_of, value_cell
 
 _MOST_CLASSES = 20
 
@@ -44,7 +44,7 @@ def fixes_blocks(page: DatasetPage, model: str) -> list[Block]:
     ]
     for verb, erring, rows in (("broke", model, broken), ("fixed", baseline, fixed)):
         caption = f"Rows that {model} {verb}, with the wrong answers of {erring}."
-        blocks += matrices.examples_table(page, page.views[erring], rows["examples"], caption, f"{name}-{verb}")
+        blocks += examples_table(page, page.views[erring], rows["examples"], caption, f"{name}-{verb}")
     return page.section("Rows fixed and broken", blocks, folded=True)
 
 
@@ -57,7 +57,7 @@ def paired_tables(page: DatasetPage, name: str, groups: Sequence[str]) -> list[B
         rows = [[Cell(group, value=place)] for place, group in enumerate(groups)]
         columns = [Column(name)]
         for metric in metrics:
-            columns += [Column(metric_link(metric), "estimate"), Column("Reading")]
+            columns += [Column(page.metric_link(metric), "estimate"), Column("Reading")]
             for row, value in zip(rows, (differences[group][metric] for group in groups), strict=True):
                 row += [value_cell(metric, value, difference=True), Cell(reading_of(metric, value))]
         caption = f"{model} minus {next(iter(page.views))} on the rows of each group, with {page.level} intervals."

@@ -65,5 +65,6 @@ def _grades(page: DatasetPage, model: str, view: View) -> list[Block]:
         Axis("Grade", categories=[grade["label"] for grade in grades]),
         Axis("Truly positive", (0, min(1.05 * top, 1) or 1), percent=True),
         series,
+        title="Expected and observed rates",
     )
     return [*blocks, Table(name, caption, [*columns, Column("p", "number"), Column("Reading")], rows), Gallery([chart])]

@@ -4,7 +4,7 @@ from reportgen import words
 from reportgen.document import matrices
 from reportgen.document.blocks import Block, Cell, Column, Prose, Table
 from reportgen.document.classes import export_metrics
-from reportgen.document.page import DatasetPage, count_cell, metric_link, share_cell, value_cell
+from reportgen.document.page import DatasetPage, count_cell, share_cell, value_cell
 from reportgen.results import View
 
 _METRICS = ("accuracy", "balanced_accuracy", "f1_macro")
@@ -31,7 +31,11 @@ def _levels(page: DatasetPage, model: str, view: View) -> list[Block]:
         ]
         for title, each in [*((f"Level {number}", level) for number, level in levels.items()), ("Classes", view)]
     ]
-    columns = [Column("Level"), Column("Groups", "number"), *(Column(metric_link(n), "estimate") for n in _METRICS)]
+    columns = [
+        Column("Level"),
+        Column("Groups", "number"),
+        *(Column(page.metric_link(n), "estimate") for n in _METRICS),
+    ]
     columns.append(Column("Wrong answers within their group", "estimate"))
     caption = f"Metrics{suffix} at each level, the coarsest first, with {page.level} intervals."
     blocks: list[Block] = [Table(page.unique_name("levels", model=model), caption, columns, rows)]

@@ -23,7 +23,7 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.curves import with_intervals
 from reportgen.document.likeness import unlikeness
-from reportgen.document.page import DatasetPage, at_threshold, count_cell, headline_metrics, metric_link, value_cell
+from reportgen.document.page import DatasetPage, at_threshold, count_cell, headline_metrics, value_cell
 from reportgen.document.review import NOT_PROVIDED
 from reportgen.document.review_dates import review_day
 from reportgen.facts import check_outcomes
@@ -171,7 +171,7 @@ def _trends(anchor: str, timeline: _Timeline) -> list[Block]:
         for model, view in page.views.items()
     ]
     columns = [Column("Review and model"), Column("Rows", "number")]
-    columns += [Column(metric_link(name), "estimate") for name in metrics]
+    columns += [Column(timeline[-1][1].metric_link(name), "estimate") for name in metrics]
     caption = f"{ranges} Rows and thresholds may differ between reviews, so a change need not be the model's."
     blocks: list[Block] = [Table(f"{anchor}-table", caption, columns, rows)]
     defined = [review for review, _ in timeline if review.stated("truth")]
@@ -184,7 +184,7 @@ def _trends(anchor: str, timeline: _Timeline) -> list[Block]:
 
 
 def _chart(name: str, metric: str, timeline: _Timeline) -> Chart:
-    record = METRICS[metric]
+    title = timeline[-1][1].title_of(metric)
     models = list(dict.fromkeys(model for _, page in timeline for model in page.views))
     absent: Value = {"value": None}
     series = []
@@ -196,9 +196,10 @@ def _chart(name: str, metric: str, timeline: _Timeline) -> Chart:
         series.append(with_intervals(model if len(models) > 1 else "", x, values, index))
     return Chart(
         name,
-        f"{record.title} in each review, with its interval.",
-        f"{record.title} from the oldest review to the newest. The table above has the numbers.",
+        "Its value in each review, with its interval.",
+        f"{title} from the oldest review to the newest. The table above has the numbers.",
         Axis("Review", categories=[review.name for review, _ in timeline]),
-        Axis(record.title, percent=record.share),
+        Axis(title, percent=METRICS[metric].share),
         series,
+        title=title,
     )

@@ -8,9 +8,10 @@ import numpy as np
 
 from reportgen import words
 from reportgen.document import selection
-from reportgen.document.blocks import Axis, Block, Cell, Chart, Column, Export, Grid, Heatmap, HeatmapView, Table
+from reportgen.document.blocks import Axis, Block, Chart, Export, Grid, Heatmap, HeatmapView
+from reportgen.document.examples import example_header, example_note, example_row
 from reportgen.document.page import DatasetPage
-from reportgen.results import CellDetail, Example, MatrixData, Value, View
+from reportgen.results import CellDetail, MatrixData, Value, View
 from reportgen.stats.arrays import Floats, Ints, count
 from reportgen.stats.matrix import VIEWS, Matrix, ViewName
 
@@ -37,8 +38,13 @@ def axis_titles(page: DatasetPage) -> tuple[str, str]:
     return f"Truth ({column})" if named else "Truth", "Predicted"
 
 
-def heatmap(page: DatasetPage, view: View, caption: str, name: str, tags: Mapping[tuple[int, int], str]) -> Heatmap:
-    """The labels in the view's focus. Margins and probabilities are always those of the whole matrix."""
+def heatmap(
+    page: DatasetPage, view: View, caption: str, name: str, tags: Mapping[tuple[int, int], str], **whose: str
+) -> Heatmap:
+    """The labels in the view's focus. Margins and probabilities are always those of the whole matrix.
+
+    `whose` are the options of `reportgen rows` that choose this matrix.
+    """
     matrix, labels = Matrix.from_data(view["matrix"]), by_family(view, view["focus"])
     position = {label: index for index, label in enumerate(view["matrix"]["labels"])}
     chosen = np.array([position[label] for label in labels])
@@ -49,26 +55,34 @@ def heatmap(page: DatasetPage, view: View, caption: str, name: str, tags: Mappin
         + reading(page, cell, counts[place], matrix.total, intervals=True)
         for place, cell in cells.items()
     }
-    examples = [example for cell in cells.values() for example in cell["examples"]]
+    examples = {place: cell["examples"] for place, cell in cells.items() if cell["examples"]}
     return Heatmap(
         name,
         caption,
         *axis_titles(page),
         labels,
-        [_view(page, matrix, chosen, key) for key in VIEWS],
+        views_of(page, matrix, chosen),
+        page.wording.scheme,
         tags=tags,
         readings=readings,
-        example_columns=example_header(page, view, examples[0]) if examples else (),
-        examples={
-            place: [example_row(page, view, e) for e in c["examples"]] for place, c in cells.items() if c["examples"]
+        example_columns=example_header(page, view, next(iter(examples.values()))[0]) if examples else (),
+        examples={place: [example_row(page, view, each) for each in own] for place, own in examples.items()},
+        example_notes={
+            (i, j): example_note(page, len(own), counts[i, j], truth=labels[i], predicted=labels[j], **whose)
+            for (i, j), own in examples.items()
         },
     )
+
+
+def views_of(page: DatasetPage, matrix: Matrix, chosen: Ints) -> list[HeatmapView]:
+    """All four, with the one that the task opens on first."""
+    return [_view(page, matrix, chosen, key) for key in dict.fromkeys((page.wording.first_view, *VIEWS))]
 
 
 def counts_heatmap(page: DatasetPage, data: MatrixData, caption: str, name: str) -> Heatmap:
     """A small matrix in counts alone."""
     view = _view(page, Matrix.from_data(data), np.arange(len(data["labels"])), "counts")
-    return Heatmap(name, caption, *axis_titles(page), data["labels"], [view])
+    return Heatmap(name, caption, *axis_titles(page), data["labels"], [view], page.wording.scheme)
 
 
 def _most_changed(new: Matrix, old: Matrix) -> list[str]:
@@ -117,6 +131,7 @@ def difference_heatmap(page: DatasetPage, model: str, baseline: str, caption: st
         "Change",
         list(map(signed, (new.predicted_totals - old.predicted_totals)[chosen])),
         "0",
+        signed(float(np.abs(better).max())).lstrip("+"),
     )
     readings = {
         (int(i), int(j)): f"Truth {words.quoted(labels[i])} and prediction {words.quoted(labels[j])}: "
@@ -148,11 +163,9 @@ def bare_drawing(matrix: Matrix, key: ViewName) -> Heatmap | Chart:
 
 
 def _view(page: DatasetPage, matrix: Matrix, chosen: Ints, key: ViewName) -> HeatmapView:
-    explanation = _TITLES[key][1].format(page.wording)
+    explanation = page.terms(_TITLES[key][1].format(page.wording))
     if key == "counts" and page.has_sampling_weights:
         explanation = "The summed sampling weight in each cell, with the totals in the margins."
-    if key == "counts" and len(chosen) > 1:
-        explanation += " Errors have a colour of their own, made strong enough to see however few they are."
     true_ones = chosen[[matrix.truth_labels[index] != page.no_answer for index in chosen]]
     if np.isnan(matrix.block(key, true_ones, chosen)).any():
         explanation += " It is n/a where there are no rows to take a share of."
@@ -180,23 +193,19 @@ def _numbers(matrix: Matrix, chosen: Ints, key: ViewName) -> HeatmapView:
         _TITLES[key][0],
         "",
         [list(map(text, row)) for row in values],
-        _shades(np.nan_to_num(values)).tolist(),
+        shades(np.nan_to_num(values)).tolist(),
         "Total" if key == "counts" else "P(truth)",
         [text(total / scale) for total in matrix.truth_totals[chosen]],
         "Total" if key == "counts" else "P(predicted)",
         [text(total / scale) for total in matrix.predicted_totals[chosen]],
         text(matrix.total / scale),
+        text(float(np.nan_to_num(values).max())),
     )
 
 
-def _shades(values: Floats) -> Floats:
-    """Each occupied cell is tinted. Errors have a scale of their own, which a huge diagonal cannot wash out."""
-    diagonal = np.eye(len(values), dtype=bool)
-    right, wrong = values[diagonal].max(), values[~diagonal].max(initial=0)
-    # The worst error gets at least half the depth, and all of it only if it rivals the diagonal.
-    error_scale = min(max(right, wrong), 4 * wrong)
-    scale = np.where(diagonal, max(right, wrong), error_scale)
-    return np.asarray(np.where(values > 0, 0.08 + 0.92 * np.sqrt(values / np.where(scale > 0, scale, 1)), 0.0))
+def shades(values: Floats) -> Floats:
+    """One scale for all cells. It is that of square roots, and starts at a tint, so that a few errors still show."""
+    return np.asarray(np.where(values > 0, 0.05 + 0.95 * np.sqrt(values / (values.max() or 1)), 0.0))
 
 
 def reading(page: DatasetPage, cell: CellDetail, rows: float, total: float, *, intervals: bool = False) -> str:
@@ -243,26 +252,6 @@ def outcome_counts(data: MatrixData) -> list[float]:
     return [*(counts.get((truth, predicted), 0) for truth in two for predicted in two), *silent]
 
 
-def example_header(page: DatasetPage, view: View, example: Example) -> list[str]:
-    titles = ("Truth", "Predicted", page.wording.example_number)
-    return ["Row", *titles[: len(page.wording.example_values(view, example))], *example["shown"]]
-
-
-def example_place(page: DatasetPage, example: Example) -> str:
-    return f"{example['file']}:{example['row']}" if page.dataset["inputs"] else str(example["row"])
-
-
-def example_row(page: DatasetPage, view: View, example: Example) -> list[str]:
-    return [example_place(page, example), *page.wording.example_values(view, example), *example["shown"].values()]
-
-
-def examples_table(page: DatasetPage, view: View, examples: Sequence[Example], caption: str, name: str) -> list[Block]:
-    if not examples:
-        return []
-    columns = list(map(Column, example_header(page, view, examples[0])))
-    return [Table(name, caption, columns, [list(map(Cell, example_row(page, view, each))) for each in examples])]
-
-
 def by_family(view: View, labels: Sequence[str]) -> list[str]:
     """The labels with those of each family side by side, the largest family first."""
     members = [label for family in view.get("families", []) for label in family["labels"]]
@@ -293,10 +282,11 @@ def _image(matrix: Matrix, name: str, caption: str, titles: tuple[str, str], leg
         name,
         caption,
         f"An image of the whole {size:,} by {size:,} matrix.",
-        Axis(f"{titles[1]}, by position", (0, size)),
-        Axis(f"{titles[0]}, by position", (size, 0)),
+        Axis(titles[1], (-0.5, size - 0.5), categories=matrix.truth_labels),
+        Axis(titles[0], (size - 0.5, -0.5), categories=matrix.truth_labels),
         [],
         Grid(steps, list(zip(columns, rows, pooled.counts.tolist(), strict=True)), legend),
+        "The whole matrix",
     )
 
 

@@ -6,7 +6,7 @@ from reportgen import words
 from reportgen.document import matrices
 from reportgen.document.blocks import Block, Cell, Column, Link, Prose, Table, Text
 from reportgen.document.fixes import fixes_blocks
-from reportgen.document.page import DatasetPage, at_threshold, metric_link, ratio_cell, value_cell
+from reportgen.document.page import DatasetPage, at_threshold, fold, ratio_cell, value_cell
 from reportgen.results import Comparison, Value
 from reportgen.stats import catalog
 from reportgen.stats.catalog.drift import PSI
@@ -65,7 +65,7 @@ def metrics_table(page: DatasetPage, name: str, caption: str, metrics: list[str]
     for metric in metrics:
         values = [view["metrics"].get(metric) for view in page.views.values()]
         cells = [value_cell(metric, value) if value else Cell("n/a", "not for this output") for value in values]
-        rows.append([Cell(metric_link(metric)), *cells, method_cell(filter(None, values))])
+        rows.append([Cell(page.metric_link(metric)), *cells, method_cell(filter(None, values))])
     titles = [(page.model_tag(model) or "Value") + at_threshold(view) * bound for model, view in page.views.items()]
     columns = [Column("Metric"), *(Column(title, "estimate") for title in titles), Column("Interval method")]
     return Table(page.unique_name(name), caption, columns, rows)
@@ -82,7 +82,7 @@ def metrics_section(page: DatasetPage) -> list[Block]:
 
 def _caveats(page: DatasetPage) -> Iterable[str]:
     if page.wording.has_macro_averages:
-        yield (
+        yield page.terms(
             f"Macro averages run over the {page.wording.categories} that occur in truth or prediction. One whose "
             "precision or recall is undefined counts as 0, so that it cannot flatter the average."
             + " No answer is one more such class, so a single row with none lowers them."
@@ -99,7 +99,7 @@ def _caveats(page: DatasetPage) -> Iterable[str]:
                 "such row has a loss of 36."
             )
         bounds = [
-            f"{words.in_sentence(METRICS[name].title)} by at most {value['error_bound']:.1e}"
+            f"{page.in_sentence(name)} by at most {value['error_bound']:.1e}"
             for name, value in view["metrics"].items()
             if "error_bound" in value and name in shown_metrics(page)
         ]
@@ -110,7 +110,7 @@ def _caveats(page: DatasetPage) -> Iterable[str]:
             )
 
 
-def _verdict(page: DatasetPage, comparison: Comparison) -> str:
+def reading(page: DatasetPage, comparison: Comparison) -> str:
     p, difference, direction = comparison["p_value"], comparison["difference"], METRICS[comparison["metric"]].direction
     if p is None:
         return "not tested"
@@ -121,34 +121,23 @@ def _verdict(page: DatasetPage, comparison: Comparison) -> str:
     return "better" if (difference > 0) == (direction == "higher") else "worse"
 
 
+def difference_of(comparison: Comparison) -> Value:
+    reason = comparison.get("reason", "")
+    return Value(value=comparison["difference"], low=comparison["low"], high=comparison["high"], reason=reason)
+
+
 def _comparison_cells(page: DatasetPage, comparison: Comparison) -> list[Cell]:
     p, method, reason = comparison["p_value"], comparison.get("method"), comparison.get("reason", "")
-    difference = Value(value=comparison["difference"], low=comparison["low"], high=comparison["high"], reason=reason)
     untested = f"No test: {reason}" if p is None and reason else ""
     return [
-        value_cell(comparison["metric"], difference, difference=True),
+        value_cell(comparison["metric"], difference_of(comparison), difference=True),
         Cell("" if p is None else words.p_value(p, page.significance_level), value=p),
-        Cell(_verdict(page, comparison)),
+        Cell(reading(page, comparison)),
         Cell((_method_link(method), ". " if untested else "", untested) if method else untested),
     ]
 
 
 _COMPARISON_COLUMNS = (Column("Difference", "estimate"), Column("p", "number"), Column("Reading"), Column("Method"))
-
-
-def comparison_in_words(page: DatasetPage, model: str) -> str:
-    """What the headline metrics say of one model against the baseline."""
-    verdicts: dict[str, list[str]] = {}
-    for c in page.dataset["comparisons"]:
-        if c["model"] == model and "label" not in c and c["metric"] in page.headlines:
-            verdicts.setdefault(_verdict(page, c), []).append(words.in_sentence(METRICS[c["metric"]].title))
-    clear = [f"{v} in {words.series(verdicts[v])}" for v in ("better", "worse", "higher", "lower") if v in verdicts]
-    baseline = next(iter(page.views))
-    text = f"Against {baseline}, {model} is {', and '.join(clear)}." if clear else ""
-    if unclear := verdicts.get("could be chance"):
-        between = "" if clear else f" between {baseline} and {model}"
-        text += f" The difference{between} in {words.series(unclear)} could be chance."
-    return text.strip()
 
 
 def comparison_section(page: DatasetPage) -> list[Block]:
@@ -174,9 +163,9 @@ def _comparison(page: DatasetPage, model: str, baseline: str) -> list[Block]:
         f"with {page.level} intervals. The reading follows p alone: “could be chance” means that p is "
         f"{words.as_given(page.significance_level)} or more. An interval that ends near 0 can disagree with it."
     )
-    blocks: list[Block] = [Prose(text)] if (text := comparison_in_words(page, model)) else []
+    blocks, tables = list[Block](), list[Block]()
     for index, (bound, names) in enumerate(by_threshold(page, [n for n in shown_metrics(page) if n in overall])):
-        rows = [[Cell(metric_link(name)), *_comparison_cells(page, overall[name])] for name in names]
+        rows = [[Cell(page.metric_link(name)), *_comparison_cells(page, overall[name])] for name in names]
         caption = f"Differences: {pair if bound else f'{model} minus {baseline}'}, {how}"
         name = page.unique_name("score comparison" if index else "comparison", model)
         columns = [Column("Metric"), *_COMPARISON_COLUMNS]
@@ -185,13 +174,14 @@ def _comparison(page: DatasetPage, model: str, baseline: str) -> list[Block]:
             caption += f" A ratio is {model} over {baseline}."
             for row, comparison in zip(rows, map(overall.__getitem__, names), strict=True):
                 row.insert(2, ratio_cell(comparison["ratio"]) if "ratio" in comparison else Cell(""))
-        blocks.append(Table(name, caption, columns, rows))
+        tables.append(Table(name, caption, columns, rows))
     if not page.task.has_label_columns:
         blocks += matrices.difference_heatmap(page, model, baseline, f"The matrix of {pair}.")
+    blocks += fold("The difference in every metric", tables) if blocks else tables
     blocks += fixes_blocks(page, model)
     by_label = [c for c in own if "label" in c and c["metric"] in ("recall", "precision", "f1")]
     if by_label:
-        rows = [[Cell(c["label"]), Cell(metric_link(c["metric"])), *_comparison_cells(page, c)] for c in by_label]
+        rows = [[Cell(c["label"]), Cell(page.metric_link(c["metric"])), *_comparison_cells(page, c)] for c in by_label]
         columns = [Column("Label"), Column("Metric"), *_COMPARISON_COLUMNS]
         caption = f"Differences for each label: {pair}, {how}"
         table = Table(page.unique_name("comparison by label", model), caption, columns, rows)

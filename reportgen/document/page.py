@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Self
 
 from reportgen import words
-from reportgen.document.blocks import Block, Cell, Link, Section
+from reportgen.document.blocks import Block, Cell, Fold, Link, Section, Tabs
 from reportgen.document.naming import with_names
 from reportgen.document.pooling import with_pools
 from reportgen.document.wording import Wording, shown_threshold, wording_of
 from reportgen.facts import group_size, public_message
 from reportgen.results import DEFAULT_MIN_ROWS, CheckResult, DatasetResults, Finding, OperatingPoint, Value, View
-from reportgen.tasks import METRICS, TASKS, Task
+from reportgen.tasks import METRICS, SECTION_KEYS, TASKS, SectionName, Task
+from reportgen.terms import Terms
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,17 @@ class DatasetPage:
 
     results: DatasetResults
     whole: bool = False
+    name: str = ""  # in the config
     _names: set[str] = field(default_factory=set)
 
     @cached_property
     def dataset(self) -> DatasetResults:
         """The results, with each label under its name, and groups pooled as they must be."""
         return with_names(self.results if self.whole else with_pools(self.results))
+
+    @cached_property
+    def labels_by_name(self) -> dict[str, str]:
+        return {name: label for label, name in self.results.get("names", {}).items()}
 
     @cached_property
     def views(self) -> dict[str, View]:
@@ -41,6 +47,20 @@ class DatasetPage:
     @property
     def has_several_models(self) -> bool:
         return len(self.views) > 1
+
+    @cached_property
+    def deciding_metric(self) -> str:
+        """The first headline in which one model can be better than another."""
+        return next((name for name in self.headlines if METRICS[name].direction != "neither"), self.task.main_metric)
+
+    @cached_property
+    def featured(self) -> str:
+        """The model that a page opens on: the best of those that are compared with the baseline, or the only one."""
+        baseline, *others = self.views
+        sign = 1 if METRICS[self.deciding_metric].direction == "higher" else -1
+        values = {model: self.views[model]["metrics"][self.deciding_metric]["value"] for model in others}
+        merits = {model: sign * value for model, value in values.items() if value is not None}
+        return max(merits, key=merits.__getitem__, default=(others or [baseline])[0])
 
     @property
     def task(self) -> Task:
@@ -85,6 +105,22 @@ class DatasetPage:
     def min_rows(self) -> int:
         return 0 if self.whole else self.dataset.get("min_rows", DEFAULT_MIN_ROWS)
 
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.results.get("terms", "standard"))
+
+    def title_of(self, metric: str) -> str:
+        return self.terms(METRICS[metric].title)
+
+    def in_sentence(self, metric: str) -> str:
+        return words.in_sentence(self.title_of(metric))
+
+    def metric_link(self, metric: str, text: str = "") -> Link:
+        return Link(text or self.title_of(metric), f"metric-{metric}", f"learn/glossary.md#{metric}")
+
+    def shows(self, section: SectionName) -> bool:
+        return self.whole or SECTION_KEYS[section] in self.dataset.get("sections", SECTION_KEYS.values())
+
     def size(self, view: View) -> float:
         return group_size(self.dataset, view)
 
@@ -115,11 +151,12 @@ class DatasetPage:
         return [Section(title, self.unique_name(anchor), blocks, folded)] if blocks else []
 
     def by_model(self, blocks: dict[str, list[Block]]) -> list[Block]:
-        """Each model's blocks, under its name where there are several. Past the second they start folded."""
+        """Each model's blocks, under a switch where there are several."""
         if not self.has_several_models:
             return [block for own in blocks.values() for block in own]
-        each = enumerate(blocks.items())
-        return [Section(name, self.unique_name("model", name), own, index > 1) for index, (name, own) in each if own]
+        names = [name for name, own in blocks.items() if own]
+        sections = [Section(name, self.unique_name("model", name), blocks[name]) for name in names]
+        return [Tabs(sections, names.index(self.featured) if self.featured in names else 0)] if names else []
 
     def for_each_model(self, *parts: Callable[[Self, str, View], list[Block]]) -> list[Block]:
         """The blocks that each part makes of each model, as `by_model` arranges them."""
@@ -129,6 +166,11 @@ class DatasetPage:
 def headline_metrics(dataset: DatasetResults) -> list[str]:
     each_model = [model["overall"]["metrics"] for model in dataset["models"].values()]
     return TASKS[dataset["task"]].headlines_among(dataset.get("headline", ()), each_model)
+
+
+def fold(title: str, blocks: Sequence[Block]) -> list[Block]:
+    """Detail that starts closed, or nothing if there is none."""
+    return [Fold(blocks, title)] if blocks else []
 
 
 def slug(text: str) -> str:
@@ -145,10 +187,6 @@ def at_threshold(view: View) -> str:
     return " at each label's own threshold" if len(found) > 1 else "".join(found)
 
 
-def metric_link(name: str, text: str = "") -> Link:
-    return Link(text or METRICS[name].title, f"metric-{name}", f"learn/glossary.md#{name}")
-
-
 def lesson_link(text: str, page: str) -> Link:
     return Link(text, None, f"learn/{page}")
 
@@ -157,6 +195,12 @@ def value_cell(metric: str, value: Value, *, difference: bool = False) -> Cell:
     text, interval = words.estimate(METRICS[metric], value, difference=difference)
     detail = value["reason"] if value["value"] is None else interval
     return Cell(text, detail, value["value"], value.get("low"), value.get("high"))
+
+
+def stat_texts(metrics: dict[str, Value]) -> list[tuple[str, str]]:
+    """Each value and its interval, or the reason that it has no value."""
+    estimates = [(value, words.estimate(METRICS[name], value)) for name, value in metrics.items()]
+    return [(text, value["reason"] if value["value"] is None else interval) for value, (text, interval) in estimates]
 
 
 def ratio_cell(value: Value) -> Cell:

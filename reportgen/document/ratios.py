@@ -4,9 +4,8 @@ from reportgen import words
 from reportgen.document import curves
 from reportgen.document.blocks import Axis, Block, Cell, Column, Gallery, IntervalChart, Prose, Series, Table
 from reportgen.document.metrics import method_cell
-from reportgen.document.page import DatasetPage, lesson_link, metric_link, ratio_cell, value_cell
+from reportgen.document.page import DatasetPage, lesson_link, ratio_cell, value_cell
 from reportgen.results import Value
-from reportgen.tasks import METRICS
 
 _MOST_DRAWN = 12  # groups
 
@@ -24,7 +23,7 @@ def ratio_blocks(page: DatasetPage, name: str, shown: list[str], published: list
         lesson_link("not all of these can be equal at once", "pitfalls/fairness.md"),
         ".",
     )
-    return [Prose(introduction), *(block for model in page.views for block in _model(page, name, model, groups))]
+    return [Prose(introduction), *page.by_model({model: _model(page, name, model, groups) for model in page.views})]
 
 
 def _model(page: DatasetPage, name: str, model: str, groups: list[str]) -> list[Block]:
@@ -36,7 +35,7 @@ def _model(page: DatasetPage, name: str, model: str, groups: list[str]) -> list[
     rows = [
         [
             Cell(group),
-            Cell(metric_link(metric)),
+            Cell(page.metric_link(metric)),
             ratio_cell(ratios[group][metric]) if metric in ratios[group] else Cell("n/a", "it can be negative"),
             value_cell(metric, differences[group][metric], difference=True),
             method_cell([differences[group][metric]]),
@@ -61,10 +60,12 @@ def _model(page: DatasetPage, name: str, model: str, groups: list[str]) -> list[
         return [table]
     cut = f" Shown are the first {_MOST_DRAWN} groups." * (len(groups) > _MOST_DRAWN)
     caption = f"Each group of {name} over {reference}{whose}, with {page.level} intervals. At 1 they are equal.{cut}"
-    return [Gallery([_forest(f"{table.name}-chart", caption, reference, drawn)]), table]
+    return [Gallery([_forest(page, f"{table.name}-chart", caption, reference, drawn)]), table]
 
 
-def _forest(name: str, caption: str, reference: str, ratios: dict[str, dict[str, Value]]) -> IntervalChart:
+def _forest(
+    page: DatasetPage, name: str, caption: str, reference: str, ratios: dict[str, dict[str, Value]]
+) -> IntervalChart:
     metrics, series = list(next(iter(ratios.values()))), []
     for colour, (group, own) in enumerate(ratios.items()):
         x, low, high = curves.ends([own[metric] for metric in metrics])
@@ -74,7 +75,8 @@ def _forest(name: str, caption: str, reference: str, ratios: dict[str, dict[str,
         caption,
         f"For each metric, the ratio of each group to {reference}, with its interval.",
         Axis(f"Ratio to {reference}", log=True),
-        [METRICS[metric].title for metric in metrics],
+        [page.title_of(metric) for metric in metrics],
         series,
         [(1.0, 7)],
+        f"Ratios to {reference}",
     )

@@ -21,6 +21,7 @@ from reportgen.document.page import DatasetPage, count_cell, lesson_link
 from reportgen.document.summary import FINDINGS_OF_A_KIND, finding_title, findings_by_kind
 from reportgen.lessons import LESSONS
 from reportgen.stats.methods import METHODS
+from reportgen.stats.metric import Metric
 from reportgen.tasks import METRICS
 
 _MOST_INPUTS = 100
@@ -33,7 +34,8 @@ def checks_section(page: DatasetPage, *, as_review: bool) -> list[Block]:
     rows = [[Cell(c["rule"]), Cell("Passed" if c["passed"] else "Failed"), Cell(page.message(c))] for c in checks]
     columns = [Column("Check"), Column("Outcome"), Column("Found")]
     caption = "Each check and its outcome. An undefined value fails."
-    return [Section("Checks", "checks", [Table(page.unique_name("check results"), caption, columns, rows)])]
+    table = Table(page.unique_name("check results"), caption, columns, rows)
+    return [Section("Checks", "checks", [table], folded=not as_review and all(check["passed"] for check in checks))]
 
 
 def findings_section(page: DatasetPage, *, as_review: bool) -> list[Block]:
@@ -41,7 +43,7 @@ def findings_section(page: DatasetPage, *, as_review: bool) -> list[Block]:
     if not findings:
         return [Section("Findings", "findings", [Prose("No finding was raised.")])] if as_review else []
     blocks: list[Block] = [
-        Definition(f"lesson-{code}", LESSONS[code].title, LESSONS[code].summary)
+        Definition(f"lesson-{code}", LESSONS[code].title, page.terms(page.wording.lesson(code).summary))
         for code in dict.fromkeys(finding["code"] for finding in findings)
     ]
     header = ("Finding", "Kind", "Found")
@@ -95,7 +97,7 @@ def definitions_section(pages: Sequence[DatasetPage], body: list[Block]) -> list
         Definition(f"method-{key}", *method) for key, method in METHODS.items() if f"method-{key}" in linked
     ]
     metrics: list[Block] = [
-        Definition(f"metric-{name}", metric.title, metric.meaning, metric.formula)
+        Definition(f"metric-{name}", page.title_of(name), _meaning(page, metric), page.terms(metric.formula))
         for name, metric in METRICS.items()
         if f"metric-{name}" in linked
     ]
@@ -104,6 +106,13 @@ def definitions_section(pages: Sequence[DatasetPage], body: list[Block]) -> list
         *page.section("Intervals and their methods", [Prose(introduction), *methods], folded=True),
         *page.section("Definitions", [*metrics, *symbols], folded=True),
     ]
+
+
+def _meaning(page: DatasetPage, metric: Metric) -> str:
+    """With its other names, by which a reader from another field may know it."""
+    names = [words.in_sentence(metric.title), *metric.other_titles]
+    others = words.series(name for name in names if name != page.in_sentence(metric.name))
+    return page.terms(metric.meaning) + (f" It is also called {others}." if others else "")
 
 
 def _links(body: list[Block]) -> Iterator[Link]:

@@ -3,7 +3,8 @@
 from reportgen import words
 from reportgen.document import classes, curves, matrices
 from reportgen.document.blocks import Axis, Block, Callout, Cell, Chart, Column, Gallery, Grid, Prose, Series, Table
-from reportgen.document.page import DatasetPage, lesson_link, metric_link, share_cell, value_cell
+from reportgen.document.examples import example_header, example_row
+from reportgen.document.page import DatasetPage, fold, lesson_link, share_cell, value_cell
 from reportgen.results import Example, View
 from reportgen.stats.catalog.regression import SLOPE
 from reportgen.tasks import METRICS
@@ -65,17 +66,17 @@ def _quantiles(page: DatasetPage, model: str, view: View) -> list[Block]:
         caption += f" The range from the lowest to the highest should hold {wanted} of the truth, and holds {covered}."
     if quantiles["crossed"]:
         caption += f" In {words.counted(quantiles['crossed'], 'row')} a higher quantile lies below a lower one."
-    columns.append(Column(metric_link("pinball_loss"), "estimate"))
+    columns.append(Column(page.metric_link("pinball_loss"), "estimate"))
     return [Table(page.unique_name("quantiles", model=model), caption, columns, rows)]
 
 
 def _rows_table(page: DatasetPage, view: View, examples: list[Example], caption: str, name: str) -> Table:
-    header = matrices.example_header(page, view, examples[0])
+    header = example_header(page, view, examples[0])
     columns = [Column(title, "number" if 1 <= index <= 3 else "text") for index, title in enumerate(header)]
     rows = []
     for example in examples:
         truth, predicted = float(example["truth"]), float(example["predicted"])
-        numbers, texts = {1: truth, 2: predicted, 3: predicted - truth}, matrices.example_row(page, view, example)
+        numbers, texts = {1: truth, 2: predicted, 3: predicted - truth}, example_row(page, view, example)
         rows.append([Cell(text, value=numbers.get(place)) for place, text in enumerate(texts)])
     return Table(name, caption, columns, rows)
 
@@ -91,7 +92,7 @@ def _far_rows(page: DatasetPage, model: str, view: View) -> list[Block]:
         [Cell(f"{words.quoted(cell['truth'])} predicted as {words.quoted(cell['predicted'])}"), *row]
         for (cell, _), row in zip(found, table.rows, strict=True)
     ]
-    return [Table(name, caption, [Column("Cell"), *table.columns], rows)]
+    return fold("The worst rows of those cells", [Table(name, caption, [Column("Cell"), *table.columns], rows)])
 
 
 def _errors(page: DatasetPage, model: str, view: View) -> list[Block]:
@@ -104,30 +105,33 @@ def _errors(page: DatasetPage, model: str, view: View) -> list[Block]:
                 _against_truth(page, model, view),
                 Chart(
                     page.unique_name("distributions", model=model),
-                    f"True and predicted values{suffix}. The two can look alike while each row is far off.",
+                    f"The two can look alike{suffix} while each row is far off.",
                     "Histograms of the true and the predicted values, overlaid.",
                     Axis(column),
                     Axis("Share of rows", percent=True),
                     curves.bars(residuals["values"], ["Truth", "Predicted"]),
+                    title="True and predicted values",
                 ),
                 Chart(
                     page.unique_name("error distribution", model=model),
-                    f"The errors{suffix}. To the right of the upright line, predictions are too high.",
+                    f"To the right of the upright line, the predictions{suffix} are too high.",
                     "A histogram of prediction minus truth.",
                     Axis("Prediction minus truth"),
                     Axis("Share of rows", (0, top), percent=True),
                     [*errors, Series("", (0, 0), (0, top), "guide")],
+                    title="The spread of the errors",
                 ),
             ]
         )
     ]
+    tables = []
     for kind, examples in (("over", residuals["over"]), ("under", residuals["under"])):
         if examples:
             caption = f"The largest {kind}-predictions{suffix}, among all rows."
-            blocks.append(
+            tables.append(
                 _rows_table(page, view, examples, caption, page.unique_name(kind, "predictions", model=model))
             )
-    return blocks
+    return blocks + fold("The rows with the largest errors", tables)
 
 
 def _against_truth(page: DatasetPage, model: str, view: View) -> Chart:
@@ -140,7 +144,7 @@ def _against_truth(page: DatasetPage, model: str, view: View) -> Chart:
     else:
         density = residuals["density"]
         limits, grid = (density["low"], density["high"]), Grid(density["steps"], density["cells"], page.count_title)
-    caption = f"Prediction against truth{page.caption_suffix(model)}. On the diagonal they are equal."
+    caption = f"On the diagonal, the prediction{page.caption_suffix(model)} equals the truth."
     if residuals["slope"]["value"] is not None:
         slope = words.estimate_in_words(SLOPE, residuals["slope"])
         caption += f" The truth changes by {slope} for each unit of prediction, where a calibrated model has 1."
@@ -152,4 +156,5 @@ def _against_truth(page: DatasetPage, model: str, view: View) -> Chart:
         Axis("Predicted", limits),
         [*series, Series("", limits, limits, "guide")],
         grid,
+        "Prediction against truth",
     )

@@ -1,6 +1,7 @@
 """One dataset's report, from its first screen to its definitions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from reportgen.document import (
     abstention,
@@ -20,12 +21,12 @@ from reportgen.document import (
     spots,
     summary,
 )
-from reportgen.document.blocks import Block, Document, Markdown
+from reportgen.document.blocks import Block, Document, Markdown, Section
 from reportgen.document.page import DatasetPage
 from reportgen.document.review import ReviewParts
 from reportgen.document.standing import Standing, standing_of
 from reportgen.results import Results
-from reportgen.tasks import SECTION_KEYS, SectionName
+from reportgen.tasks import SectionName
 
 SECTIONS: dict[SectionName, Callable[[DatasetPage], list[Block]]] = {
     "binary_matrix": binary.matrix_section,
@@ -52,6 +53,8 @@ SECTIONS: dict[SectionName, Callable[[DatasetPage], list[Block]]] = {
     "confident_errors": errors.confident_errors_section,
     "families": errors.families_section,
 }
+# Those that start closed in a report, unless the config chose them. The document of a whole review has them all.
+_CLOSED = ("metrics", "thresholds", "calibration", "hierarchy", "families", "runs")
 
 
 def report(
@@ -61,9 +64,9 @@ def report(
 
     Groups with fewer rows than `min_rows` are withheld, unless it is to be `whole`.
     """
-    page = DatasetPage(results["datasets"][name], whole)
+    page = DatasetPage(results["datasets"][name], whole, name)
     as_review = as_review or results["review"] is not None
-    top, details = dataset_blocks(page, as_review=as_review)
+    top, details = dataset_blocks(page, as_review=as_review, folding=True)
     details += reference.inputs_section(page, results["versions"], as_review=as_review)
     details += reference.definitions_section([page], [*top, *details])
     document = Document(name, page.dataset["title"], summary.subtitle(page), [*top, *details])
@@ -72,16 +75,20 @@ def report(
     return document
 
 
-def dataset_blocks(page: DatasetPage, *, as_review: bool) -> tuple[list[Block], list[Block]]:
+def dataset_blocks(page: DatasetPage, *, as_review: bool, folding: bool = False) -> tuple[list[Block], list[Block]]:
     """The first screen, and the sections after it. The document of a whole review is made of these too."""
     for anchor in ("checks", "findings"):  # the summary links to them by these names
         page.unique_name(anchor)
     description = page.dataset["description"]
     top = [*summary.summary(page), *([Markdown(description)] if description else [])]
-    chosen = None if page.whole else page.dataset.get("sections")
-    sections = [section for section in page.task.sections if not chosen or SECTION_KEYS[section] in chosen]
+    closed = _CLOSED if folding and "sections" not in page.dataset else ()
+    sections = [
+        replace(block, folded=True) if name in closed and isinstance(block, Section) else block
+        for name in filter(page.shows, page.task.sections)
+        for block in SECTIONS[name](page)
+    ]
     return top, [
-        *(block for section in sections for block in SECTIONS[section](page)),
+        *sections,
         *reference.checks_section(page, as_review=as_review),
         *reference.findings_section(page, as_review=as_review),
     ]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from reportgen import words
 from reportgen.document import curves
 from reportgen.document.blocks import Axis, Block, Cell, Chart, Column, Export, Gallery, Prose, Series, Table
-from reportgen.document.page import DatasetPage, at_threshold, metric_link
+from reportgen.document.page import DatasetPage, at_threshold
 from reportgen.results import OverRuns
 from reportgen.tasks import METRICS
 
@@ -55,7 +55,7 @@ def _cells(page: DatasetPage, metric: str, runs: OverRuns) -> list[Cell]:
 def _table(page: DatasetPage, models: dict[str, dict[str, OverRuns]]) -> Table:
     rows = [
         [
-            Cell(metric_link(metric), (page.model_tag(model) + at_threshold(page.views[model])).strip()),
+            Cell(page.metric_link(metric), (page.model_tag(model) + at_threshold(page.views[model])).strip()),
             *_cells(page, metric, own[metric]),
         ]
         for metric in page.headlines
@@ -70,7 +70,7 @@ def _table(page: DatasetPage, models: dict[str, dict[str, OverRuns]]) -> Table:
 
 
 def _chart(page: DatasetPage, models: dict[str, dict[str, OverRuns]], metric: str, names: list[str]) -> Chart:
-    title = METRICS[metric].title
+    title = page.title_of(metric)
     series = [
         Series(
             page.model_tag(model),
@@ -83,9 +83,10 @@ def _chart(page: DatasetPage, models: dict[str, dict[str, OverRuns]], metric: st
     ]
     return Chart(
         page.unique_name(metric, "by run"),
-        f"{title} in each run.",
+        "Each point is one run.",
         f"{title} of each model in each run.",
         Axis(page.dataset["design"]["runs"], categories=names),
         Axis(title, percent=METRICS[metric].share),
         series,
+        title=f"{title} by run",
     )

@@ -11,8 +11,8 @@ from reportgen.document.page import (
     DatasetPage,
     at_threshold,
     count_cell,
+    fold,
     lesson_link,
-    metric_link,
     value_cell,
 )
 from reportgen.document.ratios import ratio_blocks
@@ -53,25 +53,28 @@ def _slice(page: DatasetPage, name: str) -> list[Block]:
     if charts := [chart for metric in page.slice_metrics[:2] for chart in draw(page, name, groups, metric)]:
         blocks.append(Gallery([*_means(page, name, groups), *charts]))
     shown, cut = _tabulated(page, groups)
-    for model, views in groups.items():
-        each = [((group, *key), one) for group, view in views.items() for key, one in _with_labels(view)]
-        header = ["group", "label"] if page.task.has_label_columns else ["group"]
-        with_matrix = [(keys, view["matrix"]) for keys, view in each if "matrix" in view]
-        blocks += [
-            _table(page, name, model, {group: views[group] for group in shown}, cut),
-            classes.export_metrics(
-                page.unique_name("slice metrics", name, model=model),
-                header,
-                [(k, v["metrics"]) for k, v in each],
-            ),
-            matrices.export(page.unique_name("slice matrices", name, model=model), header, with_matrix),
-        ]
+    tables = {model: _tables(page, name, model, views, shown, cut) for model, views in groups.items()}
     return [
         *blocks,
-        *paired_tables(page, name, shown),
+        *page.by_model(tables),
+        *fold("Against the baseline in each group", paired_tables(page, name, shown)),
         *ratio_blocks(page, name, shown, published),
-        *_gaps(page, name, groups),
+        *fold("The surest gaps between groups", _gaps(page, name, groups)),
         *_matrices(page, name, groups),
+    ]
+
+
+def _tables(
+    page: DatasetPage, name: str, model: str, views: dict[str, View], shown: list[str], cut: str
+) -> list[Block]:
+    each = [((group, *key), one) for group, view in views.items() for key, one in _with_labels(view)]
+    header = ["group", "label"] if page.task.has_label_columns else ["group"]
+    metrics = [(keys, view["metrics"]) for keys, view in each]
+    with_matrix = [(keys, view["matrix"]) for keys, view in each if "matrix" in view]
+    return [
+        _table(page, name, model, {group: views[group] for group in shown}, cut),
+        classes.export_metrics(page.unique_name("slice metrics", name, model=model), header, metrics),
+        matrices.export(page.unique_name("slice matrices", name, model=model), header, with_matrix),
     ]
 
 
@@ -100,10 +103,10 @@ def _poorest(groups: GroupsByModel, metrics: Sequence[str], most: int) -> tuple[
     return selection.poorest(models, metrics, most)
 
 
-def _in_order(groups: GroupsByModel, kept: set[str], which: str) -> tuple[list[str], str]:
+def _in_order(page: DatasetPage, groups: GroupsByModel, kept: set[str], which: str) -> tuple[list[str], str]:
     """The groups that are kept, and a sentence on them unless that is all."""
     names = next(iter(groups.values()))
-    cut = f" Shown are {len(kept)} of {len(names):,} groups, which include {which}. results.json holds all."
+    cut = f" Shown are {len(kept)} of {len(names):,} groups, which include {page.terms(which)}. results.json holds all."
     return [group for group in names if group in kept], cut if len(kept) < len(names) else ""
 
 
@@ -112,7 +115,7 @@ def _tabulated(page: DatasetPage, groups: GroupsByModel) -> tuple[list[str], str
     metrics = page.slice_metrics
     kept, which = _poorest(groups, metrics, max(_MOST_ROWS // len(groups), _MOST_DRAWN))
     drawn = (_poorest(groups, [metric], _MOST_DRAWN)[0] for metric in metrics[:2])
-    return _in_order(groups, kept.union(*drawn), which)
+    return _in_order(page, groups, kept.union(*drawn), which)
 
 
 def _on_all_labels(page: DatasetPage, view: View) -> MatrixData:
@@ -134,7 +137,7 @@ def _table(page: DatasetPage, name: str, model: str, views: dict[str, View], cut
         for place, (group, view) in enumerate(views.items())
     ]
     caption = f"Groups of {name}{page.caption_suffix(model, overall)}, with {page.level} intervals.{cut}"
-    columns += [Column(metric_link(metric), "estimate") for metric in metrics]
+    columns += [Column(page.metric_link(metric), "estimate") for metric in metrics]
     return Table(page.unique_name("slice", name, model=model), caption, columns, rows)
 
 
@@ -142,13 +145,13 @@ def _legend(page: DatasetPage, model: str) -> str:
     return model + at_threshold(page.views[model]) if page.has_several_models else ""
 
 
-def _caption(page: DatasetPage, name: str, metric: str, lines: str) -> str:
+def _caption(page: DatasetPage, metric: str, lines: str) -> str:
     at = at_threshold(page.baseline) * (not page.has_several_models and catalog.depends_on_threshold(METRICS[metric]))
-    return f"{METRICS[metric].title} by {name}{at}, with {page.level} intervals. The {lines} the value for all rows."
+    return f"Values{at}, with {page.level} intervals. The {lines} the value for all rows."
 
 
 def _intervals(page: DatasetPage, name: str, groups: GroupsByModel, metric: str) -> Iterator[IntervalChart]:
-    shown, cut = _in_order(groups, *_poorest(groups, [metric], _MOST_DRAWN))
+    shown, cut = _in_order(page, groups, *_poorest(groups, [metric], _MOST_DRAWN))
     if not shown:
         return
     series, references = [], []
@@ -159,12 +162,13 @@ def _intervals(page: DatasetPage, name: str, groups: GroupsByModel, metric: str)
             references.append((overall, colour))
     yield IntervalChart(
         page.unique_name(metric, "by", name),
-        _caption(page, name, metric, "upright lines are" if page.has_several_models else "upright line is") + cut,
-        f"{METRICS[metric].title} and its interval for each group of {name}.",
-        Axis(METRICS[metric].title, percent=METRICS[metric].share),
+        _caption(page, metric, "upright lines are" if page.has_several_models else "upright line is") + cut,
+        f"{page.title_of(metric)} and its interval for each group of {name}.",
+        Axis(page.title_of(metric), percent=METRICS[metric].share),
         shown,
         series,
         references,
+        f"{page.title_of(metric)} by {name}",
     )
 
 
@@ -180,12 +184,13 @@ def _trend(page: DatasetPage, name: str, groups: GroupsByModel, metric: str) -> 
         series.append(curves.with_intervals(_legend(page, model), range(len(periods)), values, colour))
     yield Chart(
         page.unique_name(metric, "by", name),
-        _caption(page, name, metric, "level lines are" if page.has_several_models else "level line is")
+        _caption(page, metric, "level lines are" if page.has_several_models else "level line is")
         + f" Periods with {f'under {page.min_rows:,}' if page.min_rows > 1 else 'no'} rows are skipped.",
-        f"{METRICS[metric].title} and its interval in each period of {name}.",
+        f"{page.title_of(metric)} and its interval in each period of {name}.",
         Axis(name, categories=periods),
-        Axis(METRICS[metric].title, percent=METRICS[metric].share),
+        Axis(page.title_of(metric), percent=METRICS[metric].share),
         series,
+        title=f"{page.title_of(metric)} by {name}",
     )
 
 
@@ -213,6 +218,7 @@ def _means(page: DatasetPage, name: str, groups: GroupsByModel) -> Iterator[Char
         Axis(name, categories=list(first)),
         Axis(f"Mean {page.dataset['truth']}"),
         [truth, *series],
+        title="Truth and prediction over time",
     )
 
 
@@ -232,7 +238,7 @@ def _gap_cells(page: DatasetPage, gap: Gap, views: dict[str, View]) -> list[Cell
 def _gaps(page: DatasetPage, name: str, groups: GroupsByModel) -> list[Block]:
     rows = [
         [
-            Cell(metric_link(gap["metric"]), (page.model_tag(model) + at_threshold(results["overall"])).strip()),
+            Cell(page.metric_link(gap["metric"]), (page.model_tag(model) + at_threshold(results["overall"])).strip()),
             *_gap_cells(page, gap, groups[model]),
         ]
         for model, results in page.dataset["models"].items()

@@ -5,7 +5,8 @@ import json
 from reportgen import words
 from reportgen.document import matrices
 from reportgen.document.blocks import Block, Cell, Column, Facts, Gallery, Prose, Table
-from reportgen.document.page import DatasetPage, lesson_link, metric_link, value_cell
+from reportgen.document.examples import examples_table, rows_command
+from reportgen.document.page import DatasetPage, fold, lesson_link, value_cell
 from reportgen.results import View, WeakSpot
 
 _MOST_LABELS = 12  # in a spot's own matrix
@@ -45,7 +46,7 @@ def _spot(page: DatasetPage, model: str, spot: WeakSpot, title: str, option: str
     )
     rows = [
         [
-            Cell(metric_link(each["metric"])),
+            Cell(page.metric_link(each["metric"])),
             *(value_cell(each["metric"], each[side], difference=is_paired) for side in ("there", "elsewhere")),
         ]
         for each in (spot, *spot["also"])
@@ -53,14 +54,18 @@ def _spot(page: DatasetPage, model: str, spot: WeakSpot, title: str, option: str
     what = f"{model} minus {next(iter(page.views))}" if is_paired else f"The metrics{page.caption_suffix(model, view)}"
     caption = f"{what}. The interval in the spot is widened for the search, and the other is at {page.level}."
     columns = [Column("Metric"), Column("In the spot", "estimate"), Column("Elsewhere", "estimate")]
-    blocks: list[Block] = [Prose(spot["message"]), Table(name, caption, columns, rows)]
+    blocks: list[Block] = [Table(name, caption, columns, rows)]
     if matrix := spot.get("matrix"):
         blocks.append(matrices.export(f"{name}-matrix", (), [((), matrix)]))
         if len(matrix["labels"]) <= _MOST_LABELS:
             caption = f"The matrix where {spot['description']}."
             blocks.append(Gallery([matrices.counts_heatmap(page, matrix, caption, f"{name}-heatmap")]))
-    blocks += matrices.examples_table(page, view, spot["examples"], "Errors from this spot.", f"{name}-examples")
+    blocks += examples_table(page, view, spot["examples"], "Errors from this spot.", f"{name}-examples")
     facts = [("Its where", json.dumps(spot["where"], ensure_ascii=False))]
     if page.dataset["inputs"]:
-        facts.append(("All its rows", f"reportgen rows, with {option}" + f" --model {model}" * page.has_several_models))
-    return page.section(f"{title}: {spot['description']}", [*blocks, Facts(facts)], folded=folded)
+        facts.append(("All its rows", f"{rows_command(page, model=page.model_tag(model))} {option}"))
+    return page.section(
+        f"{title}: {spot['description']}",
+        [Prose(spot["message"]), *fold("Its numbers, matrix and rows", [*blocks, Facts(facts)])],
+        folded=folded,
+    )

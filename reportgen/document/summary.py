@@ -1,11 +1,27 @@
 """The first screen: what was evaluated, how well it did, what to worry about, and whether the checks passed."""
 
+from dataclasses import replace
+from itertools import zip_longest
+
 from reportgen import words
 from reportgen.document.accounting import row_accounting
-from reportgen.document.blocks import Block, Callout, Cell, Column, Headline, Link, Prose, Stat, Strong, Table, Text
+from reportgen.document.blocks import (
+    Block,
+    Callout,
+    Cell,
+    Column,
+    Glance,
+    Headline,
+    Link,
+    Prose,
+    Stat,
+    Strong,
+    Table,
+)
 from reportgen.document.fixes import fixes_in_words
-from reportgen.document.metrics import comparison_in_words
-from reportgen.document.page import DatasetPage, at_threshold, metric_link, value_cell
+from reportgen.document.page import DatasetPage, at_threshold, value_cell
+from reportgen.document.pictures import glance_pictures
+from reportgen.document.verdict import difference_cells, verdict_in_words
 from reportgen.facts import open_findings
 from reportgen.lessons import LESSONS
 from reportgen.results import DatasetResults, Finding
@@ -16,6 +32,7 @@ _SHORT_MEANINGS = {
     "recall": "of the positive rows were found",
     "precision": "of the flagged rows are positive",
     "specificity": "of the negative rows were cleared",
+    "npv": "of the cleared rows are negative",
     "accuracy": "of all rows are right",
     "balanced_accuracy": "is the average class's recall",
     "roc_auc": "0.5 is chance, 1 is perfect",
@@ -39,6 +56,7 @@ _SHORT_MEANINGS = {
     "r2": "0 is no better than the mean",
 }
 _MOST_MODELS_IN_WORDS = 4
+_MOST_FAILURES = 3
 FINDINGS_OF_A_KIND = 3  # at the top of a report
 
 
@@ -47,20 +65,25 @@ def subtitle(page: DatasetPage) -> str:
 
 
 def summary(page: DatasetPage) -> list[Block]:
-    return [
-        Prose(_outcome_sentence(page), "lead"),
+    outcome, weakest = _outcome_sentence(page), _weakest(page)
+    if page.has_several_models:
+        fixes = "".join(f" {text}" for text in fixes_in_words(page, page.featured))
+        lead, more = Prose(verdict_in_words(page), "lead"), [Prose((*outcome, weakest, fixes))]
+    else:
+        lead, more = Prose((*outcome, weakest), "lead"), []
+    beside = [
         _headline(page),
-        *([Prose(told)] if (told := _against_baseline(page)) else []),
+        *checks_callout(page, Link("See the checks.", "checks")),
+        *more,
         Prose(row_accounting(page.dataset) + _renamings(page), "aside"),
-        *verdict(page, Link("See the checks.", "checks")),
         *_findings(page),
     ]
+    return [lead, Glance(beside, glance_pictures(page))]
 
 
-def _against_baseline(page: DatasetPage) -> str:
-    others = list(page.views)[1:_MOST_MODELS_IN_WORDS]
-    told = (text for model in others for text in (comparison_in_words(page, model), *fixes_in_words(page, model)))
-    return " ".join(filter(None, told))
+def _weakest(page: DatasetPage) -> str:
+    told = page.wording.weakest(page.views[page.featured], page.terms)
+    return f" {f'For {page.featured}, the' if page.has_several_models else 'The'} {told}." if told else ""
 
 
 def _renamings(page: DatasetPage) -> str:
@@ -75,7 +98,7 @@ def _renamings(page: DatasetPage) -> str:
     )
 
 
-def _outcome_sentence(page: DatasetPage) -> Text:
+def _outcome_sentence(page: DatasetPage) -> tuple[str | Strong, ...]:
     """What the models did, in one sentence whose opening they share."""
     told = dict(list(page.views.items())[:_MOST_MODELS_IN_WORDS])
     thresholds = {at_threshold(view) for view in told.values()}
@@ -99,38 +122,46 @@ def headline_table(page: DatasetPage, name: str) -> Table:
         ]
         for model, view in page.views.items()
     ]
-    columns = [Column("Model"), *(Column(metric_link(metric), "estimate") for metric in metrics)]
+    columns = [Column("Model"), *(Column(page.metric_link(metric), "estimate") for metric in metrics)]
     return Table(name, f"Headline metrics, with {page.level} intervals.", columns, rows)
 
 
 def _headline(page: DatasetPage) -> Block:
     if page.has_several_models:
-        return headline_table(page, page.unique_name("headline"))
+        table = headline_table(page, page.unique_name("headline"))
+        return replace(table, rows=[*table.rows, difference_cells(page)])
     stats = []
     for name in page.headlines:
         value = page.baseline["metrics"][name]
         at = at_threshold(page.baseline) if catalog.depends_on_threshold(METRICS[name]) else ""
-        meaning = value["reason"] if value["value"] is None else (_SHORT_MEANINGS.get(name, "") + at).strip()
+        meaning = (
+            value["reason"] if value["value"] is None else (page.terms(_SHORT_MEANINGS.get(name, "")) + at).strip()
+        )
         if value["value"] is not None and "reason" in value:
             meaning = "; ".join(filter(None, (meaning, f"no interval, as {value['reason']}")))
-        stats.append(Stat(metric_link(name), *words.estimate(METRICS[name], value), meaning))
+        stats.append(Stat(page.metric_link(name), *words.estimate(METRICS[name], value), meaning))
     return Headline(stats, f"Ranges are {page.level} intervals.")
 
 
-def verdict(page: DatasetPage, more: Link | str = "") -> list[Block]:
-    """Whether the checks passed, with the first few that decided it."""
+def checks_callout(page: DatasetPage, more: Link | str = "") -> list[Block]:
+    """Whether the checks passed. The first few failures are told, and no model's are left for last."""
     checks = page.dataset["checks"]
     if failed := [check for check in checks if not check["passed"]]:
-        told = "".join(f"{check['rule']}. {page.message(check)} " for check in failed[:2])
+        models = dict.fromkeys([page.featured, *page.views])
+        turns = zip_longest(*([check for check in failed if check["model"] == model] for model in models))
+        first = [check for turn in turns for check in turn if check][:_MOST_FAILURES]
+        told = "".join(f"{check['rule']}. {page.message(check)} " for check in first)
+        told += f"{len(failed) - len(first):,} more failed. " * (len(failed) > len(first))
         return [Callout("fail", f"{len(failed):,} of {words.counted(len(checks), 'check')} failed", (told, more))]
     title = f"All {len(checks):,} checks passed" if checks[1:] else "The check passed"
-    metrics = words.series(dict.fromkeys(words.in_sentence(METRICS[check["metric"]].title) for check in checks))
+    metrics = words.series(dict.fromkeys(page.in_sentence(check["metric"]) for check in checks))
     return [Callout("pass", title, (f"Limits were set on {metrics}. ", more))] if checks else []
 
 
-def finding_title(dataset: DatasetResults, finding: Finding) -> str:
-    title = LESSONS[finding["code"]].title
-    return f"{title} ({finding['model']})" if "model" in finding and len(dataset["models"]) > 1 else title
+def finding_title(dataset: DatasetResults, *findings: Finding) -> str:
+    """For one or more of a kind, with the models that they are of."""
+    title, models = LESSONS[findings[0]["code"]].title, dict.fromkeys(f["model"] for f in findings if "model" in f)
+    return f"{title} ({words.series(models)})" if models and len(dataset["models"]) > 1 else title
 
 
 def findings_by_kind(dataset: DatasetResults) -> list[list[Finding]]:
@@ -150,7 +181,7 @@ def _findings(page: DatasetPage) -> list[Block]:
             spans.append(page.message(finding) + " ")
         if untold := len(findings[FINDINGS_OF_A_KIND:]):
             spans += [Link(f"{untold:,} more of this kind", "findings"), ". "]
-        spans.append(Link("Why this matters", f"lesson-{code}", f"learn/{LESSONS[code].page}"))
+        spans.append(Link("Why this matters", f"lesson-{code}", f"learn/{page.wording.lesson(code).page}"))
         callouts.append(Callout(findings[0]["severity"], LESSONS[code].title, tuple(spans)))
     if accepted := len(page.dataset["findings"]) - len(open_findings(page.dataset)):
         told = Link(f"{words.counted(accepted, 'finding')} that the author accepted", "findings")

@@ -18,6 +18,7 @@ from reportgen.document.blocks import (
     Gallery,
     Heatmap,
     IntervalChart,
+    Layout,
     Link,
     Prose,
     Section,
@@ -28,13 +29,13 @@ from reportgen.document.blocks import (
     walk,
 )
 from reportgen.document.overview import warnings
-from reportgen.document.page import DatasetPage, at_threshold, count_cell, metric_link, value_cell
+from reportgen.document.page import DatasetPage, at_threshold, count_cell, value_cell
 from reportgen.document.standing import Outcome, Seal, standing_of
 from reportgen.document.summary import finding_title
 from reportgen.results import Results
 
 _NAME = "review"
-_VIEWS_KEPT = ("counts", "given_truth", "difference")
+_VIEWS_KEPT = ("counts", "given_truth")  # beside the first
 _HOW_TO_VERIFY = (
     "The code after “results” at the top of each page is the start of the SHA-256 of results.json, the file in the "
     "archived review that holds every number. “reportgen verify” prints the same code for that review."
@@ -44,7 +45,7 @@ _HOW_TO_VERIFY = (
 def whole_review(results: Results, seal: Seal | None = None) -> Document:
     """With no `seal` it is a draft. Groups with fewer rows than `min_rows` are withheld."""
     parts = review.ReviewParts(results["review"] or {}, standing_of(results, seal))
-    pages = [DatasetPage(dataset) for dataset in results["datasets"].values()]
+    pages = [DatasetPage(dataset, name=name) for name, dataset in results["datasets"].items()]
     anchors = [f"dataset-{number}" for number in range(1, len(pages) + 1)]
     abridger = _Abridger()
     body: list[Block] = [
@@ -102,7 +103,7 @@ def _headlines(pages: Sequence[DatasetPage]) -> Iterator[Table]:
             name = Cell(page.dataset["title"], (page.model_tag(model) + at_threshold(view)).strip())
             rows.setdefault(metrics, []).append([name, *(value_cell(key, view["metrics"][key]) for key in metrics)])
     for number, (metrics, own) in enumerate(rows.items(), start=1):
-        columns = [Column("Dataset"), *(Column(metric_link(key), "estimate") for key in metrics)]
+        columns = [Column("Dataset"), *(Column(pages[0].metric_link(key), "estimate") for key in metrics)]
         yield Table(f"headlines-{number}", f"Headline metrics, with {pages[0].level} intervals.", columns, own)
 
 
@@ -136,10 +137,12 @@ class _Abridger:
                         del inside[0]
                     if inside:
                         yield replace(block, anchor=f"{prefix}-{block.anchor}", blocks=inside)
+                case Layout():
+                    yield from self._shortened(block.blocks, page, prefix, own)
                 case Gallery():
                     yield Gallery([_of_dataset(chart, page, prefix) for chart in block.charts])
                 case Heatmap():
-                    views = [view for view in block.views if view.key in _VIEWS_KEPT] or block.views
+                    views = [block.views[0], *(view for view in block.views[1:] if view.key in _VIEWS_KEPT)]
                     yield _of_dataset(replace(block, views=views), page, prefix)
                 case Table() | Chart() | IntervalChart():
                     yield _of_dataset(block, page, prefix)
@@ -178,6 +181,6 @@ def _is_kept(block: Block, page: DatasetPage) -> bool:
 
 
 def _is_further(section: Section, page: DatasetPage) -> bool:
-    """Detail that a report folds away. Later models and slices are folded too, but they are under review."""
+    """Detail that a report folds away. Later slices are folded too, but they are under review."""
     slices = next(iter(page.dataset["models"].values()))["slices"]
-    return section.folded and section.title not in page.views and section.title.removeprefix("By ") not in slices
+    return section.folded and section.title.removeprefix("By ") not in slices

@@ -2,11 +2,16 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import assert_never
+from typing import ClassVar, assert_never
 
 from reportgen import words
-from reportgen.results import DatasetResults, Example, OperatingPoint, View
+from reportgen.document.blocks import Scheme
+from reportgen.lessons import LESSONS, OF_NUMBERS, Lesson
+from reportgen.results import DatasetResults, Example, OperatingPoint, Value, View
+from reportgen.stats.arrays import required
+from reportgen.stats.matrix import ViewName
 from reportgen.tasks import METRICS
+from reportgen.terms import Terms
 
 
 def shown_threshold(point: OperatingPoint) -> float:
@@ -16,6 +21,21 @@ def shown_threshold(point: OperatingPoint) -> float:
 
 def _value(view: View, metric: str) -> str:
     return words.estimate(METRICS[metric], view["metrics"][metric])[0]
+
+
+def _lowest(each: dict[str, dict[str, Value]], metric: str, noun: str, terms: Terms) -> str:
+    """Of several that tie, the one with the most evidence behind it is named."""
+    defined = {name: own[metric] for name, own in each.items() if own[metric]["value"] is not None}
+    ranks = {name: (required(value["value"]), value.get("high") or 1) for name, value in defined.items()}
+    if len({value for value, _ in ranks.values()}) < 2:
+        return ""
+    name = min(ranks, key=ranks.__getitem__)
+    ties = sum(value == ranks[name][0] for value, _ in ranks.values()) - 1
+    title, value = (
+        terms(words.in_sentence(METRICS[metric].title)),
+        words.estimate_in_words(METRICS[metric], defined[name]),
+    )
+    return f"weakest {noun} is {words.quoted(name)}, where {title} is {value}" + f", as in {ties:,} more" * bool(ties)
 
 
 @dataclass(frozen=True)
@@ -31,7 +51,10 @@ class Wording(ABC):
     )
     categories = "classes"
     has_macro_averages = False
+    category = "class"
     matrix_title = "confusion matrix"
+    scheme: ClassVar[Scheme] = "errors"
+    first_view: ClassVar[ViewName] = "counts"
     row_diagonal = ", and the diagonal is each class's recall"
     column_diagonal = ", and the diagonal is each class's precision"
     worst_cell, worst_cells = "The most frequent confusion", "The most frequent confusions"
@@ -51,6 +74,13 @@ class Wording(ABC):
             return []
         silent, total = view["matrix"]["predicted_totals"][-1], sum(view["matrix"]["truth_totals"])
         return [f"gave no answer for {words.percent(silent / total)} of all"] if silent else []
+
+    def lesson(self, code: str) -> Lesson:
+        return LESSONS[code]
+
+    def weakest(self, view: View, terms: Terms) -> str:
+        """A sentence on the class or label on which a model does worst, to follow "The" or a model's name."""
+        return ""
 
     def rows_suffix(self) -> str:
         """What follows the number of rows in the first sentence."""
@@ -113,6 +143,9 @@ class _MulticlassWording(Wording):
     def rows_suffix(self) -> str:
         return f" of {self.subject()}"
 
+    def weakest(self, view: View, terms: Terms) -> str:
+        return _lowest(view["classes"], "recall", "class", terms)
+
 
 class _MultilabelWording(Wording):
     symbols = "In the formulas, n is the number of rows and K the number of labels."
@@ -125,10 +158,14 @@ class _MultilabelWording(Wording):
     def outcome_clause(self, view: View, *, brief: bool) -> str:
         return f"got every label right in {_value(view, 'exact_match')}"
 
+    def weakest(self, view: View, terms: Terms) -> str:
+        return _lowest({label: own["metrics"] for label, own in view["labels"].items()}, "f1", "label", terms)
+
 
 class _RegressionWording(Wording):
     symbols = "In the formulas, n is the number of rows, y a true value and ŷ its prediction."
-    categories = "bins"
+    category, categories = "bin", "bins"
+    scheme, first_view = "distance", "joint"
     matrix_title = "joint matrix of binned truth and prediction"
     row_diagonal = column_diagonal = ""
     worst_cell, worst_cells = "Furthest from the diagonal", "The cells furthest from the diagonal"
@@ -148,6 +185,9 @@ class _RegressionWording(Wording):
             )
             return f"had {words.series(shares, 3)}"
         return f"missed{what} by {_value(view, 'mae')} on average and by {_value(view, 'max_error')} at worst"
+
+    def lesson(self, code: str) -> Lesson:
+        return OF_NUMBERS.get(code, LESSONS[code])
 
     def has_same_bins(self, other: View) -> bool:
         # Closing equal edges on the other side renames every bin. The two outer bins come and go with the rows.

@@ -233,4 +233,6 @@ class BuildSteps(ExitStack):
             project = own_site.project(content, config.folder / self.site.mkdocs, private)
         else:
             project = site.project(content, self.templates, private)
-        return below(SITE_PROJECT, project.files) | below(SITE, builder.submit(built_site.build_site, project).result())
+        files, warnings = builder.submit(built_site.build_site, project).result()
+        self.notices += [f"Warning from MkDocs: {warning}" for warning in warnings]
+        return below(SITE_PROJECT, project.files) | below(SITE, files)

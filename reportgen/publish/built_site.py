@@ -34,14 +34,15 @@ def prepare() -> None:
     import mkdocs.config.defaults  # noqa: F401
 
 
-def build_site(project: Project) -> dict[str, bytes]:
-    """The files of site/."""
+def build_site(project: Project) -> tuple[dict[str, bytes], list[str]]:
+    """The files of site/, and MkDocs' warnings."""
     try:
         with tempfile.TemporaryDirectory(prefix="reportgen-") as name:
             folder = Path(name)
             write_files(folder, project.files)
-            with _explained(project):
-                return _without_dates(_run_mkdocs(project, folder))
+            with _explained(project) as warnings:
+                files = _without_dates(_run_mkdocs(project, folder))
+            return files, list(dict.fromkeys(record.getMessage() for record in warnings))
     except OSError as error:
         raise OutputError(
             f"The site cannot be built in a temporary folder: {error.strerror or error}. Earlier output is unchanged. "
@@ -72,13 +73,13 @@ def _run_mkdocs(project: Project, folder: Path) -> dict[str, bytes]:
 
 
 @contextmanager
-def _explained(project: Project) -> Iterator[None]:
-    """MkDocs' warnings are kept off the terminal, and are the message if it fails."""
+def _explained(project: Project) -> Iterator[list[logging.LogRecord]]:
+    """Gathers MkDocs' warnings, which are the message if it fails."""
     complaints = logging.handlers.BufferingHandler(sys.maxsize)
     complaints.setLevel(logging.WARNING)
     logging.getLogger("mkdocs").addHandler(complaints)
     try:
-        yield
+        yield complaints.buffer
     except Exception as error:  # a user's plugins, hooks and templates may raise anything
         if isinstance(error, OSError) and error.errno and not isinstance(error, FileNotFoundError):
             raise

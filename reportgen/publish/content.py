@@ -13,9 +13,12 @@ def site_content(
     results: Results, reports: dict[str, str], renderer: Renderer, shelf: Shelf, whole: bool, seal: Seal | None
 ) -> Content:
     """`reports` has the page of each dataset. Reviews on the `shelf` are published only if `whole`."""
-    pages = {OVERVIEW: SitePage("Overview", renderer.site_page(overview(results, seal), ""))}
+    datasets = overview(results, seal)
+    pages = {OVERVIEW: SitePage("Overview", renderer.site_page(datasets, ""))}
     pages |= {report_page(name): SitePage(results["datasets"][name]["title"], page) for name, page in reports.items()}
     history, attachments = history_pages(shelf, None if whole else results["datasets"]) or (None, {})
     if history:
         pages[HISTORY] = SitePage(history.title, renderer.site_page(history, ""))
-    return Content(results["title"], pages, renderer.site_assets(), attachments)
+    return Content(
+        results["title"], pages, renderer.site_assets(), attachments, lambda: renderer.site_blocks(datasets.blocks)
+    )

@@ -39,7 +39,7 @@ def _replacement(match: re.Match[str]) -> str:
     mathml = _TEXT.sub(lambda text: _MARKDOWN_SIGN.sub(lambda sign: f"&#{ord(sign[0])};", text[0]), mathml)
     # Markdown would end the paragraph at a bare <math> that starts a line. Search would show a fraction as a jumble.
     unsearched = ' data-search-exclude="true"' if match["block"] else ""
-    return f'<span class="{display}-maths"{unsearched}>{mathml}</span>'
+    return f'<span class="rg-{display}-maths"{unsearched}>{mathml}</span>'
 
 
 class _Maths(Preprocessor):

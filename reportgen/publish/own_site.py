@@ -2,6 +2,7 @@
 
 import html
 import posixpath
+import re
 from collections.abc import Container
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from reportgen.errors import ConfigError, OutputError, listed, suggestion
 from reportgen.publish import mkdocs_yaml, site
 from reportgen.publish.formats import below
 from reportgen.publish.mkdocs_yaml import MkdocsSettings, evaluated
+from reportgen.publish.nav_files import nav_files
 
 FOLDER = "reportgen"
 
@@ -37,28 +39,53 @@ def project(content: site.Content, file: Path, private: Container[Path] = ()) ->
     except OSError as error:
         raise ConfigError(f"{error.filename}: this file of your site cannot be read: {error.strerror}.") from error
 
-    placement = site.Placement(
-        FOLDER,
-        has_lessons=files.get(f"docs/{site.LEARN}/{site.LEARN_NAV}")
-        == (site.lessons_folder() / site.LEARN_NAV).read_bytes(),
-        directory_urls=_has_directory_urls(file, settings),
-    )
+    theirs = {name.removeprefix("docs/"): data for name, data in files.items() if name.startswith("docs/")}
+    plugins = _plugins(_listed(file, settings, "plugins"))
+    placement, language = _placement(file, settings, plugins, theirs), _language_folder(plugins)
     docs = site.documents(content, placement)
-    if clashes := sorted(name for name in docs if f"docs/{name}" in files):
+    if clashes := sorted(theirs.keys() & {language + name for name in docs}):
         raise OutputError(f"{file}: your site already has {listed(clashes)}, where a report belongs. Rename yours.")
 
     for key in ("extra_css", "extra_javascript"):
         _listed(file, settings, key)
     settings = site.with_assets(settings, docs) | {"docs_dir": "docs", "site_dir": "site"}
-    settings["markdown_extensions"] = _with_our_extensions(_listed(file, settings, "markdown_extensions"))
-    if nav := _listed(file, settings, "nav"):  # without one, MkDocs lists every page by itself
+    our_nav = site.navigation(content, placement)
+    if nav := _listed(file, settings, "nav"):  # without one, MkDocs or a plugin lists the pages
         place = _place_in(nav, file, settings)
-        section = {html.escape(content.title): site.navigation(content, placement)}
-        settings["nav"] = [*nav[:place], section, *nav[place:]]
+        settings["nav"] = [*nav[:place], {html.escape(content.title): our_nav}, *nav[place:]]
+    in_language = {name.removeprefix(language): data for name, data in theirs.items() if name.startswith(language)}
+    files |= below("docs", _in_other_languages(plugins, docs))
+    docs |= _with_inserts(in_language, site.Links(content, placement))
+    docs |= nav_files(plugins, in_language, FOLDER, html.escape(content.title), our_nav)
 
     copy = _standing_alone(settings, hook_copies)
-    files |= below("docs", docs) | {"mkdocs.yml": mkdocs_yaml.dump(copy).encode()}
-    return site.Project(files, settings, origin=file)
+    files |= {f"docs/{language}{name}": data for name, data in docs.items()}
+    return site.Project(files | {"mkdocs.yml": mkdocs_yaml.dump(copy).encode()}, settings, origin=file)
+
+
+def _placement(file: Path, settings: MkdocsSettings, plugins: dict[str, Any], docs: dict[str, bytes]) -> site.Placement:
+    named = _by_name(_listed(file, settings, "markdown_extensions"))
+    extensions = {name.removeprefix("markdown.extensions."): options for name, options in named.items()}
+    return site.Placement(
+        FOLDER,
+        has_lessons=docs.get(f"{site.LEARN}/{site.LEARN_NAV}") == (site.lessons_folder() / site.LEARN_NAV).read_bytes(),
+        # The offline plugin turns them off, whatever the setting says.
+        directory_urls="offline" not in plugins and evaluated(settings.get("use_directory_urls")) is not False,
+        lacks=frozenset(site.extensions()) - {*extensions, "tables"},  # MkDocs always has tables
+        usual_slugs=not {"slugify", "separator"} & extensions.get("toc", {}).keys(),
+    )
+
+
+def _with_inserts(docs: dict[str, bytes], links: site.Links) -> dict[str, bytes]:
+    """Those of their pages that ask for the overview or a slider."""
+    urls = site.Placement(directory_urls=links.placement.directory_urls)
+    return {
+        name: links.with_inserts(
+            data.decode(errors="replace"), urls.url(re.sub(r"README(?=\.md$)", "index", name))
+        ).encode()
+        for name, data in docs.items()
+        if name.endswith(".md") and b"<!-- reportgen: " in data
+    }
 
 
 def _listed(file: Path, settings: MkdocsSettings, key: str) -> list[Any]:
@@ -89,19 +116,33 @@ def _by_name(entries: list[Any]) -> dict[str, Any]:
     return {str(name): options or {} for entry in named for name, options in entry.items()}
 
 
-def _has_directory_urls(file: Path, settings: MkdocsSettings) -> bool:
-    """The offline plugin turns them off, whatever the setting says."""
-    offline = any(
-        posixpath.basename(name) == "offline" and evaluated(options.get("enabled", True))
-        for name, options in _by_name(_listed(file, settings, "plugins")).items()
-    )
-    return not offline and evaluated(settings.get("use_directory_urls")) is not False
+def _plugins(entries: Any) -> dict[str, Any]:
+    """The options of each plugin that is on, those in a group too."""
+    found: dict[str, Any] = {}
+    for entry in [{name: own} for name, own in entries.items()] if isinstance(entries, dict) else entries or []:
+        for path, options in _by_name([entry]).items():
+            name = posixpath.basename(path)
+            if isinstance(options, dict) and evaluated(options.get("enabled", name != "group")):
+                found |= _plugins(options.get("plugins")) if name == "group" else {name: options}
+    return found
 
 
-def _with_our_extensions(extensions: list[Any]) -> list[Any]:
-    present = {name.removeprefix("markdown.extensions.") for name in _by_name(extensions)}
-    needed = mkdocs_yaml.read(site.shipped_templates() / "mkdocs.yml")["markdown_extensions"]
-    return [*extensions, *(name for name in needed if name not in present)]
+def _language_folder(plugins: dict[str, Any]) -> str:
+    """Where static-i18n keeps the pages of the default language, if it has a folder for each."""
+    options = plugins.get("i18n", {})
+    defaults = (each["locale"] for each in options.get("languages", []) if each.get("default"))
+    return next((f"{locale}/" for locale in defaults if options.get("docs_structure") == "folder"), "")
+
+
+def _in_other_languages(plugins: dict[str, Any], docs: dict[str, bytes]) -> dict[str, bytes]:
+    """static-i18n repeats our pages for each language, and their links in HTML need the files beside them there."""
+    options, files = plugins.get("i18n", {}), {}
+    for locale in (each["locale"] for each in options.get("languages", []) if not each.get("default")):
+        for name, data in docs.items():
+            stem, suffix = posixpath.splitext(name)
+            if suffix != ".md":
+                files[f"{locale}/{name}" if _language_folder(plugins) else f"{stem}.{locale}{suffix}"] = data
+    return files
 
 
 def _standing_alone(settings: MkdocsSettings, hooks: list[str]) -> MkdocsSettings:

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,17 @@ from reportgen import about
 from reportgen.publish import mkdocs_yaml
 from reportgen.publish.formats import below
 from reportgen.publish.mkdocs_yaml import MkdocsSettings
+from reportgen.publish.plain_markdown import lesson_as_html, without_attribute_lists
 lazy from reportgen.publish.maths import with_mathml
 
 OVERVIEW, HISTORY = "index.md", "history.md"
-LEARN, LEARN_NAV, ASSETS = "learn", "nav.yml", "assets/reportgen"
+LEARN, LEARN_NAV, INSERTS, ASSETS = "learn", "nav.yml", "inserts", "assets/reportgen"
 
 # Hidden files are no part of a site, except those that MkDocs, its plugins and its hosts give a meaning.
 _LEFT_OUT = re.compile(r"__pycache__|\.(?!(icons|well-known|pages|nojekyll|.+\.ya?ml)$).*")
-_LINK = re.compile(r'(<a\s[^>]*?href=")([^"#]+)')
+_LINK = re.compile(r'(<a\s[^>]*?href="|<img\s[^>]*?src=")([^"#]+)')
+_INSERT = re.compile(r"^<!-- reportgen: ([\w-]+) -->\r?$", re.MULTILINE)
+_OTHER_LANGUAGES = "/assets/javascripts/lunr/\n"  # for search. They would be most of a small site
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,16 @@ class SitePage:
 
 @dataclass(frozen=True)
 class Content:
-    """What a build adds to a site. `pages` are in reading order, and `attachments` are copied as they are."""
+    """What a build adds to a site. `pages` are in reading order, and `attachments` are copied as they are.
+
+    `overview` gives the list of datasets, for any page that asks for it.
+    """
 
     title: str
     pages: Mapping[str, SitePage]
     assets: Mapping[str, bytes]
     attachments: Mapping[str, bytes] = field(default_factory=dict)
+    overview: Callable[[], str] = str
 
 
 @dataclass(frozen=True)
@@ -52,11 +60,16 @@ class Project:
 
 @dataclass(frozen=True)
 class Placement:
-    """Where content goes in a docs folder: below `folder`, and with lessons that are there already or are copied."""
+    """Where content goes in a docs folder: below `folder`, and with lessons that are there already or are copied.
+
+    The site `lacks` some of our Markdown extensions, and may not make the `usual_slugs` of headings.
+    """
 
     folder: str = ""
     has_lessons: bool = False
     directory_urls: bool = False
+    lacks: frozenset[str] = frozenset()
+    usual_slugs: bool = True
 
     def path(self, name: str) -> str:
         if self.has_lessons and name.startswith(f"{LEARN}/"):
@@ -84,6 +97,8 @@ def project(content: Content, templates: Path | None = None, private: Container[
         if (folder / "mkdocs.yml").exists():
             settings = mkdocs_yaml.merged(settings, mkdocs_yaml.read(folder / "mkdocs.yml"))
         theme |= read_folder(folder / "overrides", private)
+    if not (templates and (templates / "mkdocs/mkdocs.yml").exists()):  # which may set another language
+        settings["exclude_docs"] += _OTHER_LANGUAGES
     placement = Placement()
     docs = documents(content, placement)
     settings = with_assets(settings, docs) | {"nav": navigation(content, placement)}
@@ -99,37 +114,80 @@ def lessons_folder() -> Path:
     return about.shipped("site_docs") / LEARN
 
 
+@cache
+def extensions() -> list[str]:
+    """Those of Markdown that our pages use."""
+    return list(mkdocs_yaml.read(shipped_templates() / "mkdocs.yml")["markdown_extensions"])
+
+
+def _lessons() -> dict[str, bytes]:
+    files = read_folder(lessons_folder())
+    return {
+        f"{LEARN}/{name}": data for name, data in files.items() if name.partition("/")[0] not in (LEARN_NAV, INSERTS)
+    }
+
+
 def documents(content: Content, placement: Placement) -> dict[str, bytes]:
     """The files that `content` adds to a docs folder."""
-    lessons = below(LEARN, read_folder(lessons_folder()))
-    lessons.pop(f"{LEARN}/{LEARN_NAV}", None)
-    targets = {*content.pages, *content.attachments, *lessons}
-    files = {name: _page(name, page, targets, placement) for name, page in content.pages.items()}
+    links = Links(content, placement)
+    files = {name: _report(name, page, links) for name, page in content.pages.items()}
     files |= below(ASSETS, content.assets) | dict(content.attachments)
     if not placement.has_lessons:
         files |= {
-            name: with_mathml(data.decode()).encode() if name.endswith(".md") else data
-            for name, data in lessons.items()
+            name: _lesson(name, data, links) if name.endswith(".md") else data for name, data in _lessons().items()
         }
     return {placement.path(name): data for name, data in files.items()}
 
 
-def _page(name: str, page: SitePage, targets: set[str], placement: Placement) -> bytes:
+class Links:
     """MkDocs checks and aims Markdown links, but leaves those in HTML as they are."""
 
-    def aimed(link: re.Match[str]) -> str:
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(name), link[2]))
-        target = target if target in targets else re.sub(r"\.html$", ".md", target)
-        if target not in targets:
-            return link[0]
-        url = f"/{placement.url(target)}"
-        relative = posixpath.relpath(url, posixpath.dirname(f"/{placement.url(name)}"))
-        return link[1] + relative + ("/" if url.endswith("/") else "")
+    def __init__(self, content: Content, placement: Placement) -> None:
+        self.content, self.placement = content, placement
+        self.targets = {*content.pages, *content.attachments, *_lessons()}
 
+    def aimed(self, text: str, folder: str, page_url: str) -> str:
+        """Links that were written as from one of our folders, for the page at that address."""
+
+        def aim(link: re.Match[str]) -> str:
+            target = posixpath.normpath(posixpath.join(folder, link[2]))
+            target = target if target in self.targets else re.sub(r"\.html$", ".md", target)
+            if target not in self.targets:
+                return link[0]
+            url = f"/{self.placement.url(target)}"
+            return link[1] + posixpath.relpath(url, posixpath.dirname(f"/{page_url}")) + "/" * url.endswith("/")
+
+        return _LINK.sub(aim, text)
+
+    def with_inserts(self, text: str, page_url: str) -> str:
+        """A line such as `<!-- reportgen: overview -->` becomes what it names."""
+
+        def insert(asked: re.Match[str]) -> str:
+            file = lessons_folder() / INSERTS / f"{asked[1]}.txt"
+            if asked[1] != "overview" and not file.exists():
+                return asked[0]
+            return self.aimed(file.read_text("utf-8") if file.exists() else self.content.overview(), "", page_url)
+
+        return _INSERT.sub(insert, text)
+
+
+def _report(name: str, page: SitePage, links: Links) -> bytes:
+    placement = links.placement
+    text = links.aimed(page.markdown, posixpath.dirname(name), placement.url(name))
+    if "attr_list" in placement.lacks:
+        text = without_attribute_lists(text, usual_slugs=placement.usual_slugs)
     # Themes write a title unescaped, and undo the escaping of one that comes from the navigation alone.
     # The macros plugin, if a user's site has it, must not run a label such as {{ x }}.
     front_matter = mkdocs_yaml.dump({"title": html.escape(page.title), "render_macros": False})
-    return f"---\n{front_matter}---\n\n{_LINK.sub(aimed, page.markdown)}".encode()
+    return f"---\n{front_matter}---\n\n{text}".encode()
+
+
+def _lesson(name: str, source: bytes, links: Links) -> bytes:
+    text, placement = with_mathml(source.decode()), links.placement
+    if placement.lacks:
+        text = links.aimed(lesson_as_html(text, extensions()), posixpath.dirname(name), placement.url(name))
+        text = without_attribute_lists(text, usual_slugs=placement.usual_slugs)
+    return links.with_inserts(text, placement.url(name)).encode()
 
 
 def navigation(content: Content, placement: Placement) -> list[Any]:

@@ -58,7 +58,7 @@ def set_axis(ax: Axes, name: Literal["x", "y"], axis: Axis, ends: tuple[float, f
 
     if axis.categories:  # crowded categories slant and thin out, and crowded numbers take longer steps
         room = length / abs(last - first)
-        slanted = name == "x" and max(map(text_width, axis.categories)) > room
+        slanted = name == "x" and any(text_width(category) > room for category in axis.categories)
         shown = range(0, len(axis.categories), math.ceil(1.5 * LINE / room))
         style = {"rotation": 50, "rotation_mode": "anchor", "ha": "right"} if slanted else {}
         name_ticks(own, shown, axis.categories[:: shown.step], max(room, 9), 1, **style)

@@ -14,7 +14,7 @@ from jinja2.runtime import Context, Macro
 from markupsafe import Markup
 
 from reportgen.about import shipped
-from reportgen.document.blocks import Block, Section
+from reportgen.document.blocks import Block, Layout, Section
 from reportgen.errors import ConfigError, suggestion
 from reportgen.render import escaping
 
@@ -62,8 +62,11 @@ class Environment(jinja2.Environment):
             shown = []
             for block in blocks:
                 kind = re.sub(r"(?<=.)(?=[A-Z])", "_", type(block).__name__).lower()
-                macro = getattr(own, kind, None) or getattr(builtin, kind)
-                shown.append(macro(block, level) if isinstance(block, Section) else macro(block))
+                macro: Any = getattr(own, kind, None) or getattr(builtin, kind, None)
+                if isinstance(block, Section | Layout):
+                    shown.append(macro(block, level) if macro else show(block.blocks, level))
+                else:
+                    shown.append(macro(block))
             return Markup("\n").join(shown)
 
         context["show"] = show

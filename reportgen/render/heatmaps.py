@@ -1,14 +1,16 @@
 """Draws a heatmap's first view on an `Axes`. The cell of row i and column j is centred on x = j, y = i."""
 
 from itertools import product
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
+from matplotlib.patches import Patch
 
 from reportgen.document.blocks import Heatmap, HeatmapView
-from reportgen.render.colours import heat_colours
+from reportgen.render.colours import heat_colours, heat_palette, key_of, key_sentence
 from reportgen.render.escaping import printable
 from reportgen.render.lettering import LINE, axes_size, keep_literal, name_ticks, text_width, wrap
 
@@ -63,6 +65,31 @@ def draw_heatmap(ax: Axes, heatmap: Heatmap) -> None:
     title = wrap(heatmap.column_axis, count * width + 5)
     keep_literal(ax.set_xlabel(title, x=count / len(heads) / 2, labelpad=8), heatmap.column_axis)
     keep_literal(ax.set_ylabel(wrap(heatmap.row_axis, depth * height + 5, 2)), heatmap.row_axis)
+    if view.deepest:
+        _add_key(ax, heatmap)
+
+
+def _add_key(ax: Axes, heatmap: Heatmap) -> None:
+    titles, colours = zip(*key_of(heatmap.scheme), strict=True)
+    patches = [Patch(color=heat_palette()[names[1]][0].light) for names in colours]
+    place: dict[str, Any] = {
+        "loc": "upper center",
+        "bbox_to_anchor": (0.5, 0),
+        "ncols": min(len(titles), max(int(axes_size(ax)[0] // 7), 2)),
+    }
+    title = key_sentence(heatmap, heatmap.views[0])
+    legend = ax.legend(
+        patches,
+        titles,
+        title=title,
+        frameon=False,
+        fontsize="small",
+        title_fontsize="small",
+        columnspacing=1,
+        handlelength=1.2,
+        **place,
+    )
+    keep_literal(legend.get_title(), title)
 
 
 def _cell_width(view: HeatmapView) -> float:

@@ -1,8 +1,9 @@
 """Fits words into figures. Lengths are in em of matplotlib's own font, which is wider than those of most viewers."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import Any
 
 import matplotlib as mpl
@@ -44,6 +45,22 @@ def wrap(text: str, width: float, most: int = 1) -> str:
     return "\n".join([*lines, rest])
 
 
+def told_apart(names: Sequence[str], width: float, lines: int) -> list[str]:
+    """Each name wrapped. Those that would then be alike start instead from the word in which they differ."""
+    alike = defaultdict[str, list[str]](list)
+    for name in dict.fromkeys(names):
+        alike[wrap(name, width, lines)].append(name)
+    shown: dict[str, str] = {}
+    for short, own in alike.items():
+        shared = sum(1 for _ in takewhile(lambda letters: len(set(letters)) == 1, zip(*own, strict=False)))
+        start = max(own[0].rfind(" ", 0, shared) + 1, shared - 3)
+        rests = [f"…{name[start:]}" for name in own]
+        shown |= dict(
+            zip(own, told_apart(rests, width, lines) if own[1:] and start > 1 else [short] * len(own), strict=True)
+        )
+    return [shown[name] for name in names]
+
+
 def keep_literal(text: Text, whole: str) -> None:
     """Stops a `$` from starting mathematics. A text that is wrapped or cut gets the `whole` as its artist's label."""
     text.set_parse_math(False)
@@ -52,7 +69,7 @@ def keep_literal(text: Text, whole: str) -> None:
 
 
 def name_ticks(axis: Axis, at: Sequence[float], names: Sequence[str], width: float, lines: int, **style: Any) -> None:
-    axis.set_ticks(at, [wrap(name, width, lines) for name in names], **style)
+    axis.set_ticks(at, told_apart(names, width, lines), **style)
     for text, name in zip(axis.get_ticklabels(), names, strict=True):
         keep_literal(text, name)
 

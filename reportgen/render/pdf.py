@@ -9,7 +9,7 @@ import typst
 from reportgen.document.blocks import Chart, Document, IntervalChart
 from reportgen.errors import ConfigError, OutputError
 from reportgen.render import figures, pdf_fit, pdf_text
-from reportgen.render.colours import heat_colours
+from reportgen.render.colours import heat_colours, heat_palette
 from reportgen.render.lettering import FONT_FOLDER
 from reportgen.render.pdf_maths import formula
 from reportgen.render.renderer import Renderer
@@ -46,6 +46,7 @@ def typst_source(document: Document, renderer: Renderer) -> str:
         fit=pdf_fit,
         formula=formula,
         heat_colours=heat_colours,
+        palette=heat_palette(),
         own_prose=pdf_text.own_prose,
         svg=_svg,
     )

@@ -55,7 +55,8 @@ def figure_files(blocks: Iterable[Drawing]) -> dict[str, bytes]:
         for name, each in alone.items():
             files |= {f"{name}.{format}": image for format, image in _images(each).items()}
             explanation = f" {each.views[0].explanation}" if isinstance(each, Heatmap) else ""
-            captions.append(f"{name}\n{each.caption}{explanation}\n")
+            title = "" if isinstance(each, Heatmap) else f"{each.title}. "
+            captions.append(f"{name}\n{title}{each.caption}{explanation}\n")
     return files | {"captions.txt": "\n".join(captions).encode()}
 
 

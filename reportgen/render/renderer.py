@@ -1,6 +1,8 @@
 """A document in each format."""
 
+import math
 import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +10,9 @@ from markupsafe import Markup
 from rich.cells import cell_len
 
 from reportgen.document.blocks import (
+    Block,
     Document,
+    Explorer,
     Export,
     HeatmapView,
     Section,
@@ -18,18 +22,20 @@ from reportgen.document.blocks import (
     plain,
     walk,
 )
-from reportgen.render import colours, escaping, figures, prose, tables
+from reportgen.render import colours, escaping, figures, packing, prose, tables
 from reportgen.render.environment import Environment
 
 _DIGIT = 0.6  # em
+_LETTERS_A_LINE = 17  # of an upright name, which breaks between words
 _LONGEST_WORD = 64  # a checksum
 
 
-def _matrix_ems(view: HeatmapView) -> int:
-    """Each column is as wide as its longest number. The labels take 16 more."""
-    columns = zip(*view.cells, view.column_margin, strict=True)
+def _matrix_ems(view: HeatmapView, labels: Sequence[str]) -> int:
+    """Each column is as wide as its longest number, or as the lines of its upright name. The rows' names take 16."""
+    columns = [*zip(*view.cells, view.column_margin, strict=True), [view.corner, "P(truth)"]]
+    names = (1.3 * math.ceil(cell_len(label) / _LETTERS_A_LINE) + 0.2 for label in (*labels, ""))
     return round(
-        16 + sum(max(_DIGIT * max(map(len, each)) + 1.1, 2.6) for each in (*columns, [view.corner, "P(truth)"]))
+        16 + sum(max(_DIGIT * max(map(len, each)) + 1.1, 2.6, name) for each, name in zip(columns, names, strict=True))
     )
 
 
@@ -51,6 +57,8 @@ class Renderer:
         self.environment.filters.update(
             css_string=escaping.css_string,
             csv_address=tables.csv_address,
+            explorer_data=packing.explorer_data,
+            slider_data=packing.slider_data,
             frames_table=tables.frames_table,
             inline_svg=figures.svg,
             matrix_ems=_matrix_ems,
@@ -61,7 +69,9 @@ class Renderer:
             prose_html=prose.prose_html,
             text_width=lambda text: 7 * cell_len(text),  # about so many pixels, with no font to load
         )
-        self.environment.globals.update(heat_class=colours.heat_class, strong=Strong)
+        self.environment.globals.update(
+            heat_class=colours.heat_class, key_of=colours.key_of, key_sentence=colours.key_sentence, strong=Strong
+        )
 
     def html(self, document: Document) -> str:
         """One file that needs no other."""
@@ -98,24 +108,39 @@ class Renderer:
             "site/page.md", "html/blocks.html", document=document, text=text, embed=escaping.embed
         )
 
+    def site_blocks(self, blocks: Sequence[Block]) -> str:
+        """For a place within any page of such a site. Links' pages are as seen from the folder that they are in."""
+        text = partial(escaping.html_text, root="")
+        return escaping.embed(
+            self.environment.render_page("site/insert.md", "html/blocks.html", blocks=blocks, text=text)
+        )
+
     def site_assets(self) -> dict[str, bytes]:
         """The style sheet and script that a site's pages need, by their file names."""
-        return {
-            "reportgen.css": self._styles("site/site.css").encode(),
-            "reportgen.js": self.environment.source("html/report.js").encode(),
-        }
+        styles, script = self._assets("site/site.css", with_explorer=True)
+        return {"reportgen.css": styles.encode(), "reportgen.js": script.encode()}
 
     def _html(self, document: Document, framed: bool) -> str:
+        has_explorer = any(isinstance(block, Explorer) for block in walk(document.blocks))
+        styles, script = self._assets("html/page.css", with_explorer=has_explorer)
         return self.environment.render_page(
             "html/page.html",
             "html/blocks.html",
             document=document,
             text=escaping.html_text,
             framed=framed,
-            styles=Markup(self._styles("html/page.css")),
-            script=Markup(self.environment.source("html/report.js")),
+            styles=Markup(styles),
+            script=Markup(script),
         )
 
-    def _styles(self, surroundings: str) -> str:
-        names = ("html/blocks.css", surroundings, "html/custom.css")
-        return colours.stylesheet() + "\n".join(map(self.environment.source, names))
+    def _assets(self, surroundings: str, *, with_explorer: bool) -> tuple[str, str]:
+        sheets = [
+            "html/blocks.css",
+            "html/layout.css",
+            *["html/explorer.css"] * with_explorer,
+            surroundings,
+            "html/custom.css",
+        ]
+        scripts = [*["html/explorer.js"] * with_explorer, "html/report.js"]
+        styles, script = ("\n".join(map(self.environment.source, names)) for names in (sheets, scripts))
+        return colours.stylesheet() + styles, script

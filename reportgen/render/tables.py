@@ -43,7 +43,7 @@ def frames_table(slider: Slider, most: int | None = None) -> Table:
     last = len(slider.frames) - 1
     step = math.ceil(last / (most - 1)) if most and last else 1
     frames = [slider.frames[index] for index in sorted({*range(0, last, step), slider.start, last})]
-    titles = ("TP", "FN", "FP", "TN", *slider.stat_labels)
+    titles = (*("TP", "FN", "FP", "TN")[: len(frames[0].counts)], *slider.stat_labels)
     rows = [
         [Cell(frame.position), *map(Cell, frame.counts), *(Cell(value, interval) for value, interval in frame.stats)]
         for frame in frames

@@ -44,6 +44,7 @@ class Metric[E: Evidence = Any]:
     direction: Literal["higher", "lower", "neither"] = "higher"
     needs: tuple[Need[E], ...] = ()
     aliases: tuple[str, ...] = ()
+    other_titles: tuple[str, ...] = ()  # as in the middle of a sentence
     share: bool = False
     depends_on_bins: bool = False
     is_optional: bool = False  # pages and the groups of slices have it only where the config gives it a use

@@ -20,7 +20,11 @@ SECTIONS = {
 }
 BETTER = {"higher": "Higher is better", "lower": "Lower is better", "neither": "Neither end is better"}
 
-OPENING = r"""<!-- Written by `python -m scripts.learn`. To change a metric's entry, edit its record. -->
+OPENING = r"""---
+search: {boost: 6}
+---
+
+<!-- Written by `python -m scripts.learn`. To change a metric's entry, edit its record. -->
 
 # Glossary of metrics
 
@@ -56,7 +60,7 @@ Each entry above names the method for rows that are independent and count equall
 
 def glossary() -> str:
     methods = [f"| {method.title} | {method.summary} |" for method in METHODS.values()]
-    return "\n\n".join([OPENING, *_sections(), "\n".join([ON_METHODS, *methods])]) + "\n"
+    return "\n\n".join([OPENING, *_sections(), "\n".join([ON_METHODS, *methods]), _index()]) + "\n"
 
 
 def _sections() -> Iterator[str]:
@@ -70,7 +74,7 @@ def _entry(metric: Metric) -> str:
     by_task = {task: same for task in TASKS for same in TASKS[task].metrics_for() if same.name == metric.name}
     facts = {
         "Range": f"{_fact(by_task, _range)}. {BETTER[metric.direction]}.",
-        "Names": ", ".join(f"`{name}`" for name in (metric.name, *metric.aliases)),
+        "Names": ", ".join([metric.title, *metric.other_titles, *map(_config_name, (metric.name, *metric.aliases))]),
         "Given for": ", ".join([*by_task, *_parts(metric)]).capitalize() + ".",
         "Undefined": _fact(by_task, lambda same: f"If {same.undefined}" if same.undefined else "Never") + ".",
         "Interval": _fact(by_task, lambda same: same.interval) + ".",
@@ -78,8 +82,20 @@ def _entry(metric: Metric) -> str:
     listed = "\n".join(f"- **{name}** {fact}" for name, fact in facts.items())
     heading = f"### {metric.title} {{ #{metric.name} }}"
     return "\n\n".join(
-        [heading, metric.meaning, f"$${metric.formula}$$", '<div class="facts" markdown>', listed, "</div>"]
+        [heading, metric.meaning, f"$${metric.formula}$$", '<div class="rg-glossary" markdown>', listed, "</div>"]
     )
+
+
+def _config_name(name: str) -> str:
+    """Search takes `recall_macro` for a rare form of "recall", and would rank its entry first. The index has it."""
+    return f'<code data-search-exclude="true">{name}</code>' if "_" in name else f"`{name}`"
+
+
+def _index() -> str:
+    links = sorted(
+        f"[`{name}`](#{metric.name})" for metric in METRICS.values() for name in (metric.name, *metric.aliases)
+    )
+    return "## Names in a config\n\n" + ", ".join(links)
 
 
 def _parts(metric: Metric) -> list[str]:

@@ -4,6 +4,56 @@
   const all = (root, selector) => [...root.querySelectorAll(selector)];
   const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
+  // What render/packing.py packed.
+  function unpacked(element) {
+    const bytes = Uint8Array.from(atob(element.dataset.packed), (character) => character.charCodeAt(0));
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  }
+
+  // Whatever can scroll sideways says so, and says it no more once it has.
+  const widths = new ResizeObserver((entries) => entries.forEach(({ target }) => hint(target)));
+  function hint(box) {
+    const hasMore = box.scrollWidth - box.clientWidth - Math.abs(box.scrollLeft) > 4;
+    box.classList.toggle("rg-cut", hasMore);
+  }
+  function watch(box) {
+    widths.observe(box);
+    box.addEventListener("scroll", () => hint(box), { passive: true });
+    return box;
+  }
+
+  function showExamples(place, title, table) {
+    const box = Object.assign(document.createElement("div"), { className: "rg-scroll", tabIndex: 0 });
+    const titles = table ? [...table.rows[0].cells].map((cell) => cell.textContent) : [];
+    for (const cell of table ? all(table, "td") : []) cell.dataset.title = titles[cell.cellIndex];
+    box.append(table ?? "");
+    place.replaceChildren(...(table ? [title, watch(box)] : []));
+  }
+
+  const ownButtons = (group) => all(group, ":scope > .rg-models button");
+  function showPanel(group, shown) {
+    all(group, ":scope > .rg-panel").forEach((panel, index) => panel.classList.toggle("rg-away", index !== shown));
+    ownButtons(group).forEach((button, index) => button.setAttribute("aria-pressed", index === shown));
+  }
+
+  function showModel(name) {
+    for (const group of all(document, ".rg .rg-tabs")) {
+      const place = ownButtons(group).findIndex((button) => button.textContent === name);
+      if (place >= 0) showPanel(group, place);
+    }
+  }
+
+  function tabs(group) {
+    for (const button of ownButtons(group)) {
+      button.addEventListener("click", () => {
+        const top = button.getBoundingClientRect().top;
+        showModel(button.textContent);
+        scrollBy(0, button.getBoundingClientRect().top - top); // what is above may have changed its height
+      });
+    }
+    showPanel(group, Number(group.dataset.start));
+  }
+
   function heatmap(figure) {
     const views = all(figure, ".rg-view");
     const buttons = all(figure, ".rg-switch button");
@@ -22,21 +72,35 @@
     const grids = views.map((view) => all(view, "tbody tr").map((row) => all(row, "td:not(.rg-margin)")));
     const labels = all(views[0], ".rg-labels th").slice(1).map((header) => header.textContent);
     const [columnAxis, rowAxis] = all(views[0], ".rg-axis").map((header) => header.textContent);
-    const entry = (row, column) => figure.querySelector(`[data-cell="${row},${column}"]`);
+    const entry = (row, column) => figure.querySelector(`figure:not(.rg-moved) > * > [data-cell="${row},${column}"]`);
     const place = (row, column) => `${rowAxis}: ${labels[row]}. ${columnAxis}: ${labels[column]}.`;
     const bare = (cell) => (cell.matches(".rg-empty, .rg-diagonal") ? "This cell is empty." : cell.textContent);
     const sentence = (row, column) =>
       entry(row, column)?.firstElementChild.textContent || `${place(row, column)} ${bare(grids[0][row][column])}`;
-    let resting = reading.textContent;
+    const invitation = reading.textContent;
+    let resting = invitation;
+    figure.addEventListener("rg-move", () => {
+      all(figure, ".rg-current").forEach((cell) => cell.classList.remove("rg-current"));
+      chosen.replaceChildren();
+      const moved = "Each cell's reading and example rows are those of the configured threshold. Reset it to see them.";
+      reading.textContent = resting = figure.matches(".rg-moved") ? moved : invitation;
+    });
 
     function choose(row, column) {
       all(figure, ".rg-current").forEach((cell) => cell.classList.remove("rg-current"));
       grids.forEach((grid) => grid[row][column].classList.add("rg-current"));
       reading.textContent = resting = sentence(row, column);
-      const examples = entry(row, column)?.querySelector("table");
-      const title = document.createElement("p");
-      title.textContent = `Example rows. ${place(row, column)}`;
-      chosen.replaceChildren(...(examples ? [title, examples.cloneNode(true)] : []));
+      const [title, examples] = [".rg-among", "table"].map((part) => entry(row, column)?.querySelector(part)?.cloneNode(true));
+      title?.prepend(`${place(row, column)} `);
+      showExamples(chosen, title, examples);
+    }
+
+    // A step past the last cell brings the margin beyond it into view.
+    function stepTo(next, cell, [down, right]) {
+      if (next) next.focus();
+      else if (right) cell.closest(".rg-scroll").scrollBy(right * 1e6, 0);
+      else if (down > 0) cell.closest("table").tFoot.scrollIntoView({ block: "nearest" });
+      if (next?.nextElementSibling.matches(".rg-margin")) cell.closest(".rg-scroll").scrollBy(1e6, 0);
     }
 
     // A matrix is one stop for the Tab key, and the arrow keys move within it.
@@ -51,7 +115,7 @@
       });
       cell.addEventListener("keydown", (event) => {
         const step = ARROWS[event.key];
-        if (step) grid[row + step[0]]?.[column + step[1]]?.focus();
+        if (step) stepTo(grid[row + step[0]]?.[column + step[1]], cell, step);
         else if (event.key === "Enter" || event.key === " ") choose(row, column);
         else return;
         event.preventDefault();
@@ -64,28 +128,60 @@
     }
   }
 
+  function follow(heatmap, { caption, views }, isMoved) {
+    if (!isMoved && !heatmap.matches(".rg-moved")) return;
+    const figcaption = heatmap.querySelector("figcaption");
+    heatmap.dataset.caption ??= figcaption.textContent;
+    figcaption.textContent = isMoved ? caption : heatmap.dataset.caption;
+    all(heatmap, ".rg-view").forEach((view, index) => {
+      const { texts, colours, key } = views[index];
+      all(view, "tbody td, tfoot td").forEach((cell, place) => {
+        cell.lastChild.textContent = (cell.firstElementChild ? " " : "") + texts[place];
+      });
+      all(view, "tbody td:not(.rg-margin)").forEach((cell, place) => (cell.className = `rg-${colours[place]}`));
+      view.querySelector(".rg-deepest").textContent = key;
+    });
+    heatmap.classList.toggle("rg-moved", isMoved);
+    heatmap.dispatchEvent(new Event("rg-move"));
+  }
+
   // Each frame is a row of the table under the slider: its position, four counts, then the statistics.
   function slider(figure) {
     const input = figure.querySelector("input");
     const frames = all(figure, ".rg-more tbody tr");
-    const places = all(figure, ".rg-control b, .rg-frame td span, .rg-frame dd b");
-    const move = () => {
+    const [counts, stats] = [".rg-frame td span", ".rg-frame dd b"].map((part) => all(figure, part));
+    counts.length = frames[0].cells.length - 1 - stats.length; // it may have no matrix of its own to show them in
+    const places = [figure.querySelector(".rg-control b"), ...counts, ...stats];
+    const heatmap = document.getElementById(figure.dataset.moves);
+    const matrices = heatmap && unpacked(figure);
+    const show = () => {
       const frame = frames[input.valueAsNumber];
       places.forEach((place, index) => {
+        if (!place) return;
         const cell = frame.cells[index];
         const interval = cell.querySelector("small")?.textContent ?? "";
         place.textContent = cell.textContent.slice(0, cell.textContent.length - interval.length).trim();
         if (place.nextElementSibling?.matches("small")) place.nextElementSibling.textContent = interval;
       });
+      all(figure, ".rg-shown").forEach((picture, index) => (picture.hidden = index !== input.valueAsNumber));
       figure.querySelector(".rg-reading").textContent = frame.title;
       input.setAttribute("aria-valuetext", places[0].textContent);
+      matrices?.then((each) => follow(heatmap, each[input.valueAsNumber], input.value !== input.defaultValue));
     };
-    input.addEventListener("input", move);
-    figure.querySelector(".rg-control button").addEventListener("click", () => {
-      input.value = input.defaultValue;
-      move();
+    // The other models' sliders go to the same position, if they have it. With no position, they go back.
+    const announce = (position) => {
+      for (const other of all(figure.closest(".rg-tabs") ?? figure, ".rg-control input")) {
+        other.dispatchEvent(new CustomEvent("rg-go", { detail: position }));
+      }
+    };
+    input.addEventListener("rg-go", ({ detail }) => {
+      const place = frames.findIndex((frame) => frame.cells[0].textContent.trim() === detail);
+      input.value = place < 0 ? input.defaultValue : place;
+      show();
     });
-    move();
+    input.addEventListener("input", () => announce(frames[input.valueAsNumber].cells[0].textContent.trim()));
+    figure.querySelector(".rg-control button").addEventListener("click", () => announce(null));
+    show();
   }
 
   // A heading sorts upwards, then downwards, then back to the report's own order.
@@ -123,22 +219,37 @@
     const target = document.getElementById(id);
     if (!target) return;
     const closed = all(document, ".rg details.rg-fold:not([open])").filter(
-      (fold) => fold.contains(target) || (fold.matches(".rg-under-heading") && fold.parentElement.previousElementSibling === target),
+      (fold) => fold.contains(target) || (fold.matches(".rg-under-heading") && fold.parentElement.previousElementSibling?.contains(target)),
     );
     closed.forEach((fold) => (fold.open = true));
-    if (closed.length && scroll) target.scrollIntoView();
+    const panel = target.closest(".rg-away");
+    if (panel) showModel(ownButtons(panel.parentElement)[all(panel.parentElement, ":scope > .rg-panel").indexOf(panel)].textContent);
+    if ((closed.length || panel) && scroll) target.scrollIntoView();
   }
 
   function start() {
-    for (const [kind, enliven] of Object.entries({ heatmap, slider, table })) {
+    const explorer = async (figure) => rgExplorer(figure, await unpacked(figure), showExamples);
+    all(document, ".rg .rg-scroll").forEach(watch);
+    for (const [kind, enliven] of Object.entries({ tabs, heatmap, slider, table, explorer })) {
       for (const figure of all(document, `.rg .rg-${kind}:not(.rg-live)`)) {
         figure.classList.add("rg-live");
         enliven(figure);
       }
     }
     unfold(location.hash.slice(1));
-    // Material leaves its search dialog without a name for screen readers.
+    if (document.querySelector(".rg, link[href$='assets/stylesheets/theme.css']")) mendMaterial();
+  }
+
+  // Material leaves its search dialog without a name, and the button of its menu out of the keyboard's reach.
+  function mendMaterial() {
     document.querySelector(".md-search:not([aria-label])")?.setAttribute("aria-label", "Search this site");
+    const menu = document.querySelector(".md-header__button[for=__drawer]:not(:has(button))");
+    if (!menu) return;
+    const button = Object.assign(document.createElement("button"), { type: "button", ariaLabel: "Menu" });
+    button.style.cssText = "display: block; color: inherit; cursor: pointer";
+    button.append(...menu.childNodes);
+    button.addEventListener("click", () => menu.control.click());
+    menu.append(button);
   }
 
   addEventListener("hashchange", () => unfold(location.hash.slice(1)));

@@ -6,7 +6,7 @@ theme:
   favicon: assets/images/matrix.svg
   icon:
     logo: material/view-grid
-  features: [navigation.sections, navigation.footer, navigation.top, search.highlight, toc.follow]
+  features: [navigation.sections, navigation.footer, navigation.top, search.highlight, toc.follow, toc.integrate]
   palette:
     - media: "(prefers-color-scheme: light)"
       scheme: default
@@ -27,10 +27,9 @@ extra:
   polyfills: [assets/javascripts/iframe-worker.js]
 extra_css: [assets/stylesheets/theme.css]
 
-# Source maps and search in other languages would be most of a small site.
+# Source maps would be much of a small site.
 exclude_docs: |
   /assets/**/*.map
-  /assets/javascripts/lunr/
 
 strict: true
 validation:

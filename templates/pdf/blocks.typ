@@ -135,12 +135,26 @@ ruled(
     {% endfor %}
     {% if views | length < shape.abreast %}[],{% endif %}
     {% for view in views %}
-    align(center, text({{ shape.size }}pt, {{ heatmap_view(block, view, shape) }})),
+    align(center, text({{ shape.size }}pt, {{ heatmap_view(block, view, shape) }}){% if view.deepest %} + {{ _key(block, view) }}{% endif %}),
     {% endfor %}
   ))
   {% endfor %}
 }
 {% endmacro %}
+
+{% macro _key(block, view) %}
+block(above: 0.6em, text(7.5pt, fill: quiet, {
+  {% for title, names in key_of(block.scheme) %}
+  box({
+    {% for name in names %}
+    box(width: 0.8em, height: 0.7em, fill: rgb({{ palette[name][0].light }}))
+    {% endfor %}
+    h(0.3em) + {{ title }} + h(0.8em)
+  })
+  {% endfor %}
+  box({{ key_sentence(block, view) }})
+}))
+{%- endmacro %}
 
 {% macro heatmap_view(block, view, shape) %}
 heat-table(
@@ -168,7 +182,7 @@ block(breakable: false, width: 100%, {
   {% if continued %}
   continuation("Figure", [further rows], above: 0.6em)
   {% else %}
-  caption("Figure", {{ block.caption }}, above: 0.6em)
+  caption("Figure", {% if block.title %}emph({{ block.title }}) + [. ] + {% endif %}{{ block.caption }}, above: 0.6em)
   {% endif %}
 })
 {% endmacro %}

@@ -31,7 +31,7 @@ def many_models():
 def test_each_number_in_a_table_is_printed(browser, tmp_path, make):
     page = browser.new_page()
     page.goto(make().save(tmp_path / "report.html").as_uri())
-    cells = page.locator("main figure td:visible").all_inner_texts()
+    cells = page.locator("main :is(.rg-table, .rg-view:not([hidden])) td").all_text_contents()  # folded ones too
     page.pdf(path=tmp_path / "report.pdf", format="A4")
     printed = subprocess.check_output([program("pdftotext"), "-raw", tmp_path / "report.pdf", "-"], text=True)
     assert len(cells) > 300

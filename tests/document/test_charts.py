@@ -38,7 +38,7 @@ def test_the_roc_curve_has_false_positives_across_and_recall_up(patients):
     assert curve.y == approx(np.array([0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 4]) / 4)
     assert points(dot)[0] == approx([2 / 6, 3 / 4])
     assert points(chance).tolist() == [[0, 0], [1, 1]]
-    assert "an area of 0.833" in chart.caption  # 20 of the 24 pairs
+    assert "The area under it is 0.833" in chart.caption  # 20 of the 24 pairs
 
 
 def test_the_precision_curve_holds_each_precision_until_its_recall(patients):
@@ -49,7 +49,7 @@ def test_the_precision_curve_holds_each_precision_until_its_recall(patients):
     assert curve.y == approx(np.repeat([1, 1, 2 / 3, 3 / 4, 3 / 5, 3 / 6, 4 / 7, 4 / 8, 4 / 9, 4 / 10], 2))
     assert points(dot)[0] == approx([3 / 4, 3 / 5])
     assert chance.y == [0.4, 0.4]
-    assert "average precision of 0.830" in chart.caption  # (1 + 1 + 3/4 + 4/7) / 4
+    assert "The average precision is 0.830" in chart.caption  # (1 + 1 + 3/4 + 4/7) / 4
 
 
 def test_each_model_has_its_own_curve_and_a_dot_of_the_same_colour():
@@ -167,8 +167,9 @@ def test_the_image_of_a_large_matrix_has_the_truth_down_and_the_prediction_acros
     counts = np.eye(30, dtype=int)
     counts[2, 20] = 7
     chart = named(document(task="multiclass", labels=range(30), counts=counts.tolist()), "overview")
-    assert (chart.x.title, chart.x.limits) == ("Predicted, by position", (0, 30))
-    assert (chart.y.title, chart.y.limits) == ("Truth, by position", (30, 0))
+    assert (chart.x.title, chart.x.limits) == ("Predicted", (-0.5, 29.5))
+    assert (chart.y.title, chart.y.limits) == ("Truth", (29.5, -0.5))
+    assert list(chart.x.categories) == list(chart.y.categories) and len(chart.x.categories) == 30
     assert [cell for cell in chart.grid.cells if cell[0] != cell[1]] == [(20, 2, 7)]
 
 

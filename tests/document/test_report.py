@@ -66,7 +66,8 @@ def test_errors_stay_visible_beside_a_huge_diagonal():
     counts = [[10**6, 40, 0], [3, 10**6, 0], [0, 0, 10**6]]
     (heatmap,) = of_kind(document(task="multiclass", labels=list("abc"), counts=counts), blocks.Heatmap)
     shades = heatmap.views[0].shades
-    assert shades[0][1] >= 0.5 > shades[1][0] > shades[0][2] == 0
+    assert 0.1 > shades[0][1] > shades[1][0] >= 0.05 > shades[0][2] == 0
+    assert heatmap.views[0].deepest == "1,000,000"
 
 
 def test_the_matrix_is_exported_in_four_views():

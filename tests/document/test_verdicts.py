@@ -41,7 +41,10 @@ def test_better_and_worse_follow_the_direction_of_each_metric():
     assert told["False positive rate"] == ("+33.3 points", "worse")
     assert told["Selection rate"] == ("+45.0 points", "higher")
     assert told["Accuracy"] == ("+5.0 points", "could be chance")
-    assert "Against old, new is better in recall, and worse in " in prose(found)
+    assert prose(found).startswith(
+        "new is better than old in recall: +62.5 points (95% interval +43.3 to +75.8). "
+        "But it is worse in specificity: −33.3"
+    )
     turned = readings(report_of(two_models("new")), "old")
     assert [turned[title][1] for title in ("Recall", "Specificity", "Selection rate")] == ["worse", "better", "lower"]
 
@@ -100,9 +103,9 @@ def test_misses_are_the_sick_who_were_cleared_and_false_alarms_the_well_who_were
     assert found.subtitle == "Binary classification: “sick” (positive) against “well”"
     for sentence in (
         "On 10 rows at threshold 0.5, the model found 3 of the 4 “sick” rows and wrongly flagged 2 of the 6 “well”",
-        "Misses (FN): 1 of 10 rows (10%) was truly “sick” and was predicted “well”. "
+        "Misses (FN) at threshold 0.5: 1 of 10 rows (10%) was truly “sick” and was predicted “well”. "
         "That is 25% of the rows that are truly “sick”, and 20% of those predicted “well”.",
-        "False alarms (FP): 2 of 10 rows (20%) were truly “well” and were predicted “sick”. "
+        "False alarms (FP) at threshold 0.5: 2 of 10 rows (20%) were truly “well” and were predicted “sick”. "
         "That is 33% of the rows that are truly “well”, and 40% of those predicted “sick”.",
     ):
         assert sentence in prose(found)
@@ -212,7 +215,7 @@ def test_the_reading_follows_the_p_value_whatever_the_interval(p, low, confidenc
     (row,) = records(named(found, "comparison-new"))
     assert [row["p"], row["Reading"]] == shown
     assert f"p is {1 - confidence:.2g} or more." in named(found, "comparison-new").caption
-    assert ("new is better in recall." in prose(found)) == (shown[1] == "better")
+    assert ("new is better than old in recall:" in prose(found)) == (shown[1] == "better")
 
 
 @pytest.mark.parametrize("has_interval", [True, False])
@@ -243,4 +246,5 @@ def test_each_model_has_its_own_column_and_row_of_metrics():
     assert [(row["Model"], row["Recall"]) for row in records(named(found, "headline"))] == [
         ("old", "25.0%"),
         ("new", "87.5%"),
+        ("Difference", "+62.5 points"),
     ]

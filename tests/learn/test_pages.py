@@ -6,7 +6,7 @@ import markdown
 import pytest
 import yaml
 
-from reportgen.lessons import LESSONS
+from reportgen.lessons import LESSONS, OF_NUMBERS
 from reportgen.tasks import METRICS
 from scripts.learn.examples import LEARN
 from scripts.learn.files import generated
@@ -59,6 +59,6 @@ def test_each_lesson_has_a_picture_that_is_described(name):
 
 
 def test_links_from_reports_arrive():
-    for link in {lesson.page for lesson in LESSONS.values()}:
+    for link in {lesson.page for lesson in (*LESSONS.values(), *OF_NUMBERS.values())}:
         assert arrives(link, LEARN / "index.md"), link
     assert set(METRICS) <= anchors_of(LEARN / "glossary.md")

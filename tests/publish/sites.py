@@ -37,7 +37,7 @@ def content():
 
 def built(project):
     with worker_processes(1) as worker:
-        return worker.submit(built_site.build_site, project).result()
+        return worker.submit(built_site.build_site, project).result()[0]
 
 
 def built_by(builder, files, folder):

@@ -1,3 +1,6 @@
+import re
+import subprocess
+
 import pytest
 import yaml
 
@@ -6,6 +9,7 @@ from reportgen.publish import own_site
 from reportgen.publish.private import PrivateFiles
 from tests.publish.sites import ODD_TITLE, Html, broken_links, built, built_by, content
 from tests.publish.trees import plant, tree
+from tests.tools import program
 
 THEIRS = {
     "base.yml": """
@@ -122,11 +126,60 @@ def test_the_reports_can_follow_an_entry_of_their_choice(tmp_path):
     assert next(iter(nav[2].values()))[0] == {"Overview": "reportgen/index.md"}
 
 
-def test_their_extension_options_win(tmp_path):
-    files = {"mkdocs.yml": "site_name: A\nmarkdown_extensions: {footnotes: {SEPARATOR: x}}", "docs/index.md": ""}
-    extensions = their_project(tmp_path, files).settings["markdown_extensions"]
-    assert [entry for entry in extensions if "footnotes" in entry] == [{"footnotes": {"SEPARATOR": "x"}}]
-    assert "md_in_html" in extensions
+def test_their_own_pages_read_as_before_and_ours_need_none_of_our_extensions(tmp_path):
+    page = "# Home\n\nA *set*{ a } and a note[^1].\n\n!!! warning\n\n[^1]: Down below."
+    files = {"mkdocs.yml": "site_name: A\nstrict: true\ntheme: {name: material}", "docs/index.md": page}
+    pages = built(their_project(tmp_path, files))
+    assert {"{ a } and a note[^1].", "!!! warning"} <= {text for _, text in Html(pages["index.html"]).texts}
+    lesson = Html(pages["reportgen/learn/pitfalls/base-rates/index.html"])
+    assert {"admonition tip", "footnote", "rg-lesson", "rg-slider"} <= set(lesson.values("class"))
+    assert "#the-harm" in lesson.values("href")  # in the page's contents
+    assert broken_links(pages) == []
+    selectors = re.findall(r"(?m)^(\S.*?) \{", pages["reportgen/learn/learn.css"].decode())
+    assert selectors and all(".rg-" in selector for selector in selectors)
+
+
+LANGUAGES = "languages: [{locale: en, name: English, default: true}, {locale: de, name: Deutsch}]"
+
+
+@pytest.mark.parametrize(
+    ("plugins", "files"),
+    [
+        ("[literate-nav]", {"SUMMARY.md": "Ours:\n\n1. [Home](index.md)\n2. More\n    * [A](a.md)\n\nThe end.\n"}),
+        ("[{literate-nav: {nav_file: NAV.md}}]", {"NAV.md": "- [Home](index.md)\n- [A](a.md)"}),
+        ("[literate-nav]", {}),
+        ("[awesome-pages]", {".pages": "nav: [index.md, a.md]"}),
+        ("[awesome-pages]", {".pages": "nav: [index.md, ...]"}),
+        ("[awesome-nav]", {".nav.yml": "nav: [index.md, a.md]"}),
+        ("[awesome-nav]", {".nav.yml": "nav: [index.md, '*']"}),
+        ("[{group: {enabled: true, plugins: [offline]}}]", {}),
+        (f"[{{i18n: {{{LANGUAGES}}}}}]", {"index.de.md": "# Start"}),
+        (f"[{{i18n: {{docs_structure: folder, {LANGUAGES}}}}}]", {"en/index.md": "# Home", "de/index.md": "# Start"}),
+    ],
+)
+def test_the_reports_are_listed_once_and_linked_under_their_plugins(tmp_path, plugins, files):
+    files = files if "en/index.md" in files else {"index.md": "# Home", "a.md": "# A"} | files
+    settings = f"site_name: A\ntheme: {{name: material}}\nplugins: {plugins}"
+    pages = built(their_project(tmp_path, {"mkdocs.yml": settings} | {f"docs/{n}": text for n, text in files.items()}))
+    menu = [
+        attrs["href"]
+        for _, attrs in Html(pages["index.html"]).elements
+        if attrs.get("class") == "md-nav__link" and "href" in attrs
+    ]
+    assert sum("reportgen/reports/history" in link for link in menu) == 1
+    assert any(link.startswith("a") for link in menu) == ("a.md" in files)
+    assert [
+        (page, link) for page, link in broken_links(pages) if "reportgen/" in page and link not in ("/", "/de/")
+    ] == []
+
+
+def test_mkdocs_warnings_reach_the_user(tmp_path):
+    config = "site: {mkdocs: mkdocs.yml}\ndatasets: [{name: a, task: binary, labels: [1, 0], counts: [[1, 2], [3, 4]]}]"
+    home = "[Gone](gone.md)\n\n<!-- reportgen: overview -->\n"
+    plant(tmp_path, {"reportgen.yml": config, "mkdocs.yml": "site_name: A", "docs/index.md": home})
+    done = subprocess.run([program("reportgen"), "build"], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert re.search(r"Warning from MkDocs:.*gone\.md", done.stdout + done.stderr, re.DOTALL)
+    assert "reportgen/reports/a/" in Html((tmp_path / "_reports/site/index.html").read_bytes()).values("href")
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from reportgen.publish import site
+from reportgen.publish import own_site, site
+from reportgen.render import Renderer, colours
 from tests.publish.sites import ODD_TITLE, built, built_by, content
 from tests.publish.trees import plant
+from tests.render import sample
 from tests.tools import chromium_tab  # noqa: F401
 
 
@@ -58,3 +60,22 @@ def test_search_works_from_disk_when_zensical_builds_the_site(tab, tmp_path):
     tab.keyboard.press("Control+k")
     tab.get_by_role("combobox").fill("chocolate")
     expect(tab.get_by_role("listbox")).to_contain_text("Margins")
+
+
+def test_search_starts_in_another_language(tab, tmp_path):
+    plant(tmp_path, {"look/mkdocs/mkdocs.yml": "theme: {language: de}"})
+    plant(tmp_path / "site", built(site.project(content(), tmp_path / "look")))
+    tab.goto((tmp_path / "site/index.html").as_uri())
+    tab.get_by_role("textbox", name="Suche").press_sequentially("chocolate")
+    expect(tab.locator(".md-search-result__list")).to_contain_text("Margins")
+
+
+def test_the_readthedocs_theme_keeps_the_colours_of_a_heatmap(tab, tmp_path):
+    plant(tmp_path, {"mkdocs.yml": "site_name: A\ntheme: {name: readthedocs, highlightjs: false}", "docs/index.md": ""})
+    renderer = Renderer()
+    pages = {site.OVERVIEW: site.SitePage("Sample", renderer.site_page(sample.document(), ""))}
+    project = own_site.project(site.Content("Reviews", pages, renderer.site_assets()), tmp_path / "mkdocs.yml")
+    plant(tmp_path / "site", built(project))
+    tab.goto((tmp_path / "site/reportgen/index.html").as_uri())
+    fill = colours.heat_colours(sample.heatmap(), sample.heatmap().views[0], 0, 0)[0]
+    expect(tab.locator(".rg-view tbody td").first).to_have_css("background-color", f"rgb{(*bytes.fromhex(fill[1:]),)}")

@@ -1,5 +1,7 @@
 """A document that uses every kind of block."""
 
+from dataclasses import replace
+
 from reportgen.document import blocks as b
 
 LABELS = ("sick", "well")
@@ -92,6 +94,33 @@ def slider(say=str):
 
 def recall(say=str):
     return b.Link(say("Recall"), "recall", "learn/glossary.md")
+
+
+def layouts(say=str):
+    small = heatmap(str, name="small")
+    picture = replace(small, caption=say("At a glance"), views=[replace(small.views[0], deepest="41")])
+    entries = [b.Entry(say(name), name, ("1", "1"), [(say("90%"), say("80–95%"))], None) for name in LABELS]
+    level = b.Level(say("Classes"), "All classes", entries, [(0, 0, 1.0, "1", "100%", "100%")], "1", 0)
+    words = [b.Prose(say("Beside it."))]
+    return [
+        b.Fold(words, say("Detail")),
+        b.Tabs([b.Section(say(name), name, words) for name in ("old", "new")], 1),
+        b.Glance(words, [picture]),
+        b.Card(
+            words, b.Link(say("A dataset"), page="reports/sample.md"), "card", picture, replace(table(say), name="t")
+        ),
+        b.Explorer(
+            words,
+            "every",
+            ("class", "classes"),
+            say("Rows"),
+            [recall(say)],
+            [say("Row")],
+            "errors",
+            lambda: [level],
+            True,
+        ),
+    ]
 
 
 def document(say=str):

@@ -130,7 +130,7 @@ def luminance(colour):
 
 
 def test_every_heat_cell_is_legible_in_both_themes():
-    rules = re.findall(r"background:light-dark\((.+),(.+)\);color:light-dark\((.+),(.+)\)", colours.stylesheet())
+    rules = [(*fill, *text) for fill, text in colours.heat_palette().values()]
     assert len(rules) > 20
     for rule in rules:
         for pair in (rule[0::2], rule[1::2]):

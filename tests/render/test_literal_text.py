@@ -173,3 +173,13 @@ def test_authors_markdown_runs_and_fetches_nothing(render, source):
     page = render(Document("d", "", "", [Markdown(source)]))
     body = page.partition("<main>")[2].partition("</main>")[0] or page
     assert not re.search(r'<(script|img)|href="(?!https://)', body)
+
+
+@settings(max_examples=15)
+@given(texts)
+def test_any_text_in_an_arrangement_stays_text(text):
+    plain, odd = (Document("sample", "Title", "", sample.layouts(lambda _, own=own: own)) for own in (WORD, text))
+    for format in FORMATS:
+        expected, found = Reading(format(plain)), Reading(format(odd))
+        assert without_code(found.elements) == without_code(expected.elements)
+        assert found.words == expected.words.replace(WORD, "".join(printable(text).split()))

@@ -19,7 +19,8 @@ def with_overrides(tmp_path, files):
 
 
 def test_the_sample_has_every_kind_of_block():
-    assert {type(block) for block in blocks.walk(DOCUMENT.blocks)} == set(typing.get_args(blocks.Block))
+    kinds = {*typing.get_args(blocks.Block), *blocks.Layout.__subclasses__()} - {blocks.Layout}
+    assert {type(block) for block in blocks.walk([*DOCUMENT.blocks, *sample.layouts()])} == kinds
 
 
 def test_a_page_is_whole_in_itself_and_the_same_each_time():
@@ -44,7 +45,7 @@ def test_a_site_page_has_markdown_headings_and_prefers_pages_to_anchors():
 
 
 def test_site_styles_reach_nothing_but_reports():
-    styles = re.sub(r"(?s)/\*.*?\*/|\([^()]*\)", "", Renderer().site_assets()["reportgen.css"].decode())
+    styles = re.sub(r"(?s)/\*.*?\*/|(?<!body:has)\([^()]*\)", "", Renderer().site_assets()["reportgen.css"].decode())
     selectors = [one for rule in re.findall(r"([^{}]+)\{", styles) if "@" not in rule for one in rule.split(",")]
     assert len(selectors) > 100
     assert [selector for selector in selectors if ".rg" not in selector] == []

@@ -38,7 +38,7 @@ def accuracy_paradox(subject: Subject, instead: str = "each class's recall and p
             "accuracy_paradox",
             f"Accuracy is {words.percent(float(accuracy.share))}{subject.at_threshold}, and always answering "
             f"{subject.name(int(totals.argmax()))} would get {words.percent(largest)}. "
-            f"Accuracy misleads here, so judge the model by {instead}.",
+            f"Accuracy misleads here, so judge the model by {subject.study.terms(instead)}.",
         )
 
 
@@ -86,7 +86,9 @@ def small_sample(subject: Subject, headlines: Sequence[Metric] = (classes.ACCURA
     small = {metric: float(found.n) for metric, found in rates.items() if found.weight and found.n < SMALL_DENOMINATOR}
     if small:
         worth = "" if subject.sample.is_simple else "the equivalent of "
-        sentence = words.series(f"{m.name} rests on {worth}{words.counted(int(n), 'row')}" for m, n in small.items())
+        sentence = words.series(
+            f"{subject.study.in_sentence(m)} rests on {worth}{words.counted(int(n), 'row')}" for m, n in small.items()
+        )
         yield note(
             "small_sample",
             f"{sentence[0].upper()}{sentence[1:]}{subject.at_threshold}. One row more or less moves such a number by "
@@ -118,8 +120,8 @@ def weak_class(subject: Subject) -> Findings:
     recall = words.estimate_in_words(binary.RECALL, subject.view["classes"][labels[worst]]["recall"])
     yield warning(
         "weak_class",
-        f"Recall of {subject.name(worst)} is {recall}, against {words.percent(average)} for the average class. "
-        f"Its rows are most often taken for {words.series(taken_for)}."
+        f"{subject.study.terms('Recall')} of {subject.name(worst)} is {recall}, against {words.percent(average)} "
+        f"for the average class. Its rows are most often taken for {words.series(taken_for)}."
         + (f" Also weak: {words.series(map(subject.name, others))}." if others else ""),
     )
 

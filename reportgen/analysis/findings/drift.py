@@ -30,7 +30,7 @@ def worse_than_reference(subject: Subject) -> Findings:
         if p_value < min(FALSE_ALARMS, 1 - study.confidence) and _loss(metric, change) >= _least(metric, there):
             values = (words.value_of(metric, value) for value in (there, there + required(change["value"])))
             by = words.estimate_in_words(metric, change, difference=True)
-            told.append("{} went from {} to {}, by {}".format(words.in_sentence(metric.title), *values, by))
+            told.append("{} went from {} to {}, by {}".format(study.in_sentence(metric), *values, by))
     if told:
         yield warning(
             "worse_than_reference",
@@ -47,7 +47,8 @@ def _moved_base_rate(subject: Subject) -> str:
         return ""
     now = required(here["value"])
     rates = words.percent(now - required(change["value"])), words.percent(now)
-    return " The base rate also went from {} to {}, which by itself moves precision and accuracy.".format(*rates)
+    told = " The base rate also went from {} to {}, which by itself moves precision and accuracy."
+    return subject.study.terms(told).format(*rates)
 
 
 def _p_value(change: Value, level: float) -> float:

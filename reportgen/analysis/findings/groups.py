@@ -91,12 +91,12 @@ def _disparity_in_words(subject: Subject, found: list[_Contrast], *, public: boo
         return small_groups(study.min_rows) if is_small else words.quoted(contrast.group)
 
     worst = max(found, key=lambda contrast: (not is_withheld(contrast), contrast.is_worse, contrast.size))
-    title = words.in_sentence(worst.metric.title)
+    title = study.in_sentence(worst.metric)
     if is_withheld(worst):
         verb = "fares worse than" if worst.is_worse else "differs from"
         return f"By {name}, {named(worst)} {verb} the other rows in {title}, by more than chance is likely to explain."
     own, rest = (words.value_of(worst.metric, average.mean) for average in (worst.own, worst.rest))
-    others = dict.fromkeys(f"{named(c)} in {words.in_sentence(c.metric.title)}" for c in found if c is not worst)
+    others = dict.fromkeys(f"{named(c)} in {study.in_sentence(c.metric)}" for c in found if c is not worst)
     return (
         f"Where {name} is {words.quoted(worst.group)}, {title} is {own} against {rest} in all other rows"
         f"{subject.at_threshold}, a gap that chance is unlikely to explain."

@@ -47,9 +47,8 @@ def no_better_than_chance(subject: Subject) -> Findings:
         f", yet the scores rank rows with a ROC AUC of {words.estimate(scores.ROC_AUC, auc)[0]}: try another threshold"
     )
     ranks = (auc.get("low") or 0) > 0.5 + classes.CHANCE_CEILING / 2
-    return classes.like_guessing(
-        subject, "Recall + specificity − 1", {"value": centre, "low": low, "high": high}, advice if ranks else ""
-    )
+    title = subject.study.terms("Recall + specificity − 1")
+    return classes.like_guessing(subject, title, {"value": centre, "low": low, "high": high}, advice if ranks else "")
 
 
 def inverted_scores(subject: Subject) -> Findings:
@@ -75,7 +74,7 @@ def weak_class(subject: Subject) -> Findings:
         recall = words.estimate_in_words(binary.RECALL, subject.view["metrics"]["recall"])
         yield warning(
             "weak_class",
-            f"Recall of {subject.name(0)} is {recall}{subject.at_threshold}: "
+            f"{subject.study.terms('Recall')} of {subject.name(0)} is {recall}{subject.at_threshold}: "
             f"most such rows are taken for {subject.name(1)}.",
         )
 
@@ -110,7 +109,7 @@ def base_rate_shift(subject: Subject) -> Findings:
             f"{words.percent(required(r['precision']['value']))} at {n}" for r, n in zip(shifted, rates, strict=True)
         )
         here = f"{words.percent(precision)} here{subject.at_threshold}"
-        message += f" Precision is {here}, and would be {words.series(there)}."
+        message += subject.study.terms(t" Precision is {here}, and would be {words.series(there)}.")
     yield warning("base_rate_shift", message)
 
 

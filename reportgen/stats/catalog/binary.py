@@ -30,6 +30,7 @@ PRECISION = Metric(
     OfOutcomes(lambda c: c.precision, same_rows=False),
     needs=(_HAS_FLAGGED,),
     aliases=("ppv", "positive_predictive_value"),
+    other_titles=("positive predictive value", "PPV"),
     share=True,
 )
 RECALL = Metric(
@@ -40,6 +41,7 @@ RECALL = Metric(
     OfOutcomes(lambda c: c.recall),
     needs=(HAS_POSITIVES,),
     aliases=("sensitivity", "tpr", "true_positive_rate"),
+    other_titles=("sensitivity", "true positive rate"),
     share=True,
 )
 SPECIFICITY = Metric(
@@ -50,6 +52,7 @@ SPECIFICITY = Metric(
     OfOutcomes(lambda c: c.specificity, of_cleared=True),
     needs=(HAS_NEGATIVES,),
     aliases=("tnr", "true_negative_rate"),
+    other_titles=("true negative rate",),
     share=True,
 )
 NPV = Metric(
@@ -60,6 +63,7 @@ NPV = Metric(
     OfOutcomes(lambda c: c.npv, same_rows=False, of_cleared=True),
     needs=(_HAS_CLEARED,),
     aliases=("negative_predictive_value",),
+    other_titles=("NPV",),
     share=True,
 )
 FPR = Metric(

@@ -11,9 +11,13 @@ if (location.protocol === "file:") {
       this.addEventListener("message", (event) => this.onmessage?.(event));
       this.scope = frame.contentWindow;
       this.scope.postMessage = (data) => this.dispatchEvent(new MessageEvent("message", { data }));
-      const script = Object.assign(document.createElement("script"), { src: new URL(url, location.href) });
-      this.ready = new Promise((resolve) => script.addEventListener("load", resolve));
-      frame.contentDocument.head.append(script);
+      const own = new URL(url, location.href);
+      const load = (path) => new Promise((onload) => {
+        const script = Object.assign(document.createElement("script"), { src: new URL(path, own), async: false, onload });
+        frame.contentDocument.head.append(script);
+      });
+      this.scope.importScripts = (...paths) => Promise.all(paths.map(load)); // for other languages. The theme awaits it
+      this.ready = load(own);
     }
 
     postMessage(data) {
