@@ -7,7 +7,7 @@ import compileall
 import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import reportgen
 from benchmarks import data, spots
@@ -18,6 +18,7 @@ PEERS = {
     "PyCM": ("with_pycm.py", ["pycm", "pandas"]),
     "SliceLine": ("with_sliceline.py", ["sliceline", "pandas"]),
     "script": ("plain_script.py", ["pandas", "scikit-learn", "matplotlib"]),
+    "Polars": ("with_polars.py", ["polars", "numpy", "matplotlib"]),
 }
 PEER_LIMIT = 120  # seconds
 
@@ -33,16 +34,15 @@ class Case(NamedTuple):
 CASES = [
     Case("Binary scores, 1,000 rows", data.binary, 1000, 1, ("Evidently", "script")),
     Case("Binary scores, 1 million", data.binary, 10**6, 1, ("Evidently", "script")),
-    Case("Binary scores, 10 million", data.binary, 10**7, 1, ("script",)),
-    Case("Regression, 10 million", data.regression, 10**7, 1, ("script",)),
-    Case("10 classes, 10 million", data.classes, 10**7, 10, ("PyCM", "script")),
-    Case("10 classes, 30 million", data.classes, 3 * 10**7, 10, ("PyCM",)),
+    Case("Binary scores, 10 million", data.binary, 10**7, 1, ("Polars", "script")),
+    Case("Regression, 10 million, fixed bins", data.regression, 10**7, 1, ("Polars", "script")),
+    Case("10 classes, 30 million", data.classes, 3 * 10**7, 10, ("Polars", "PyCM")),
     Case("1,000 classes, 50,000 rows", data.classes, 50_000, 1000, ("script", "PyCM")),
     Case("Weak spots in 12 columns, 100,000 rows", data.explored, 10**5, 1, ("SliceLine",)),
 ]
-TASKS = {
+TASKS: dict[data.Maker, dict[str, Any]] = {
     data.binary: {"task": "binary", "truth": "truth", "score": "score"},
-    data.regression: {"task": "regression", "truth": "truth", "prediction": "prediction"},
+    data.regression: {"task": "regression", "truth": "truth", "prediction": "prediction", "bins": [*range(0, 101, 10)]},
     data.classes: {"task": "multiclass", "truth": "truth", "prediction": "prediction"},
     data.explored: {"task": "multiclass", "truth": "truth", "prediction": "prediction", "explore": spots.COLUMNS},
 }

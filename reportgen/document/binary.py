@@ -110,7 +110,7 @@ def _threshold_slider(page: DatasetPage, model: str, view: View, follower: str =
     def matrix_at(at: float) -> Heatmap:
         matrix = Matrix.from_dense(np.reshape(stops[at]["counts"], (2, 2)), labels, labels)
         caption = f"The confusion matrix{suffix} if the threshold were {words.as_given(at)}."
-        return Heatmap(follower, caption, "", "", labels, matrices.views_of(page, matrix, np.arange(2)))
+        return Heatmap(follower, caption, "", "", labels, matrices.unexplained_views(matrix))
 
     return Slider(
         page.unique_name("threshold slider", model=model),

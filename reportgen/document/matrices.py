@@ -1,8 +1,9 @@
 """A matrix in its four views, with its margins and a reading of each cell."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -61,7 +62,7 @@ def heatmap(
         caption,
         *axis_titles(page),
         labels,
-        views_of(page, matrix, chosen),
+        [_view(page, matrix, chosen, key) for key in dict.fromkeys((page.wording.first_view, *VIEWS))],
         page.wording.scheme,
         tags=tags,
         readings=readings,
@@ -74,9 +75,9 @@ def heatmap(
     )
 
 
-def views_of(page: DatasetPage, matrix: Matrix, chosen: Ints) -> list[HeatmapView]:
-    """All four, with the one that the task opens on first."""
-    return [_view(page, matrix, chosen, key) for key in dict.fromkeys((page.wording.first_view, *VIEWS))]
+def unexplained_views(matrix: Matrix) -> list[HeatmapView]:
+    """All four views of a small matrix, in numbers alone."""
+    return [_numbers(matrix, np.arange(len(matrix.truth_labels)), key) for key in VIEWS]
 
 
 def counts_heatmap(page: DatasetPage, data: MatrixData, caption: str, name: str) -> Heatmap:
@@ -182,25 +183,25 @@ def _without_silent_row(page: DatasetPage, matrix: Matrix, chosen: Ints, view: H
 
 def _numbers(matrix: Matrix, chosen: Ints, key: ViewName) -> HeatmapView:
     values, scale = matrix.block(key, chosen, chosen), 1 if key == "counts" else matrix.total
-
-    def text(value: float) -> str:
-        if key == "counts":
-            return words.count(value)
-        return "n/a" if np.isnan(value) else words.percent(value) if value else "0"
-
+    text, known = words.count if key == "counts" else _share, np.fmax(values, 0)
     return HeatmapView(
         key,
         _TITLES[key][0],
         "",
-        [list(map(text, row)) for row in values],
-        shades(np.nan_to_num(values)).tolist(),
+        [list(map(text, row)) for row in values.tolist()],
+        shades(known).tolist(),
         "Total" if key == "counts" else "P(truth)",
-        [text(total / scale) for total in matrix.truth_totals[chosen]],
+        [text(total / scale) for total in matrix.truth_totals[chosen].tolist()],
         "Total" if key == "counts" else "P(predicted)",
-        [text(total / scale) for total in matrix.predicted_totals[chosen]],
+        [text(total / scale) for total in matrix.predicted_totals[chosen].tolist()],
         text(matrix.total / scale),
-        text(float(np.nan_to_num(values).max())),
+        text(float(known.max())),
     )
+
+
+@lru_cache(64)  # the views of a matrix share their margins
+def _share(value: float) -> str:
+    return "n/a" if math.isnan(value) else words.percent(value) if value else "0"
 
 
 def shades(values: Floats) -> Floats:

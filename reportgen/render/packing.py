@@ -17,11 +17,19 @@ def _packed(data: object) -> str:
 
 
 def slider_data(slider: Slider) -> str:
-    """For each frame, the caption and each view of the heatmap that follows the slider."""
-    matrices = slider.matrices() if slider.matrices else ()
-    return _packed(
-        [{"caption": printable(each.caption), "views": [_view(each, view) for view in each.views]} for each in matrices]
-    )
+    """Each frame's texts in the order of the page, with the heatmap that follows the slider if there is one."""
+    frames: list[dict[str, object]] = [
+        {
+            "position": printable(frame.position),
+            "texts": list(
+                map(printable, [*(() if slider.matrices else frame.counts), *chain(*frame.stats), frame.sentence])
+            ),
+        }
+        for frame in slider.frames
+    ]
+    for frame, heatmap in zip(frames, slider.matrices() if slider.matrices else (), strict=False):
+        frame |= {"caption": printable(heatmap.caption), "views": [_view(heatmap, view) for view in heatmap.views]}
+    return _packed(frames)
 
 
 def _view(heatmap: Heatmap, view: HeatmapView) -> dict[str, object]:

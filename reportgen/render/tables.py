@@ -38,10 +38,10 @@ def csv_address(table: Table) -> str:
     return "data:text/csv;charset=utf-8," + quote(BOM_UTF8 + csv_bytes(table), safe=",")
 
 
-def frames_table(slider: Slider, most: int | None = None) -> Table:
-    """A row for each frame, or for about `most` of them, evenly spaced, with the starting one among them."""
+def frames_table(slider: Slider, most: int) -> Table:
+    """A row for about `most` of the frames, evenly spaced, with the starting one among them."""
     last = len(slider.frames) - 1
-    step = math.ceil(last / (most - 1)) if most and last else 1
+    step = math.ceil(last / (most - 1)) if last else 1
     frames = [slider.frames[index] for index in sorted({*range(0, last, step), slider.start, last})]
     titles = (*("TP", "FN", "FP", "TN")[: len(frames[0].counts)], *slider.stat_labels)
     rows = [

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.errors import DataError
-from reportgen.sources.arrays import Mask
+from reportgen.sources.arrays import Indices, Mask
 from reportgen.sources.numbers import FloatColumn
 from reportgen.sources.reader import RowOrigins
 
@@ -40,6 +40,7 @@ class Sums:
     large: NDArray[np.float64]  # a truth and a prediction in each row
     places: Sequence[tuple[str, int]]
     largest_other: float
+    rows: Indices  # of the large ones, in the batch
 
 
 @dataclass(frozen=True, order=True)
@@ -69,7 +70,10 @@ def notes_on_totals(
     def sums(start: int, stop: int) -> Sums:
         return _sums(truth[start:stop], prediction[start:stop], sizes[start:stop].copy(), origins, start)
 
-    notes: list[Sums | Suspect] = [sums(0, len(truth))]
+    whole = sums(0, len(truth))
+    notes: list[Sums | Suspect] = [whole]
+    files, numbers = origins.locate(_subtotals(truth, prediction, whole.rows))
+    notes += [Suspect(place, False) for place in zip(files, numbers.tolist(), strict=True)]
     for start, stop in pairwise(origins.bounds):
         notes += suspects_in([sums(start, stop)]) if len(origins.files) > 1 else ()
         if stop - start <= _MOST_AVERAGED:
@@ -77,6 +81,16 @@ def notes_on_totals(
             files, numbers = origins.locate(rows[_averages(np.array([truth[rows], prediction[rows]], np.float64))])
             notes += [Suspect(place, False, True) for place in zip(files, numbers.tolist(), strict=True)]
     return notes
+
+
+def _subtotals(truth: FloatColumn, prediction: FloatColumn, rows: Indices) -> Indices:
+    """Those of the rows that hold the sums of two or more just above them."""
+    if not len(rows := rows[(np.abs(truth[rows]) >= _SMALL_COUNT) | (truth[rows] % 1 != 0)]):
+        return rows
+    sizes, predicted = (np.append(0, np.cumsum(each, dtype=np.float64)) for each in (np.abs(truth), prediction))
+    starts = np.searchsorted(sizes, sizes[rows] - np.abs(truth[rows]) * 1.001)
+    is_sum = np.isclose(sizes[rows] - sizes[starts], np.abs(truth[rows]), 0.001, 0) & (rows - starts > 1)
+    return rows[is_sum & np.isclose(predicted[rows] - predicted[starts], prediction[rows], 0.01, 0)]
 
 
 def _averages(columns: NDArray[np.float64]) -> Mask:
@@ -96,7 +110,7 @@ def _sums(truth: FloatColumn, prediction: FloatColumn, sizes: FloatColumn, origi
     large = np.stack([truth[rows], prediction[rows]], axis=1, dtype=np.float64)
     files, numbers = origins.locate(rows + start)
     places = list(zip(files, numbers.tolist(), strict=True))
-    return Sums(origins.name, sums, int(np.count_nonzero(truth)), large, places, float(sizes.max(initial=0)))
+    return Sums(origins.name, sums, int(np.count_nonzero(truth)), large, places, float(sizes.max(initial=0)), rows)
 
 
 @np.errstate(over="ignore", invalid="ignore")

@@ -145,28 +145,18 @@
     heatmap.dispatchEvent(new Event("rg-move"));
   }
 
-  // Each frame is a row of the table under the slider: its position, four counts, then the statistics.
-  function slider(figure) {
+  async function slider(figure) {
     const input = figure.querySelector("input");
-    const frames = all(figure, ".rg-more tbody tr");
-    const [counts, stats] = [".rg-frame td span", ".rg-frame dd b"].map((part) => all(figure, part));
-    counts.length = frames[0].cells.length - 1 - stats.length; // it may have no matrix of its own to show them in
-    const places = [figure.querySelector(".rg-control b"), ...counts, ...stats];
+    const places = all(figure, ".rg-frame td span, .rg-frame dd > *, .rg-reading");
     const heatmap = document.getElementById(figure.dataset.moves);
-    const matrices = heatmap && unpacked(figure);
+    const frames = await unpacked(figure);
     const show = () => {
       const frame = frames[input.valueAsNumber];
-      places.forEach((place, index) => {
-        if (!place) return;
-        const cell = frame.cells[index];
-        const interval = cell.querySelector("small")?.textContent ?? "";
-        place.textContent = cell.textContent.slice(0, cell.textContent.length - interval.length).trim();
-        if (place.nextElementSibling?.matches("small")) place.nextElementSibling.textContent = interval;
-      });
+      places.forEach((place, index) => (place.textContent = frame.texts[index]));
       all(figure, ".rg-shown").forEach((picture, index) => (picture.hidden = index !== input.valueAsNumber));
-      figure.querySelector(".rg-reading").textContent = frame.title;
-      input.setAttribute("aria-valuetext", places[0].textContent);
-      matrices?.then((each) => follow(heatmap, each[input.valueAsNumber], input.value !== input.defaultValue));
+      figure.querySelector(".rg-control b").textContent = frame.position;
+      input.setAttribute("aria-valuetext", frame.position);
+      if (heatmap) follow(heatmap, frame, input.value !== input.defaultValue);
     };
     // The other models' sliders go to the same position, if they have it. With no position, they go back.
     const announce = (position) => {
@@ -175,11 +165,11 @@
       }
     };
     input.addEventListener("rg-go", ({ detail }) => {
-      const place = frames.findIndex((frame) => frame.cells[0].textContent.trim() === detail);
+      const place = frames.findIndex((frame) => frame.position === detail);
       input.value = place < 0 ? input.defaultValue : place;
       show();
     });
-    input.addEventListener("input", () => announce(frames[input.valueAsNumber].cells[0].textContent.trim()));
+    input.addEventListener("input", () => announce(frames[input.valueAsNumber].position));
     figure.querySelector(".rg-control button").addEventListener("click", () => announce(null));
     show();
   }

@@ -13,6 +13,7 @@ from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import WebDriverWait
 
+from reportgen.tasks import METRICS
 from tests.browser import real
 from tests.browser.test_print import NUMBER
 from tests.tools import program
@@ -66,6 +67,7 @@ def test_one_switch_changes_the_model_and_the_matrix_follows_the_slider(see, pla
     page = see(f"{place}/breast-cancer")
     expect(matrix(page)).to_have_text(["TP 202", "FN 10", "212", "FP 6", "TN 351", "357", "208", "361", "569"])
     slider = page.get_by_role("slider", name="Threshold")
+    expect(slider).to_have_attribute("aria-valuetext", "0.5")
     slider.press("Home")
     while slider.get_attribute("aria-valuetext") != "0.2":
         slider.press("ArrowRight")
@@ -182,8 +184,13 @@ def test_on_a_phone_the_columns_of_an_example_are_all_in_sight(see):
 
 
 def test_for_a_rare_outcome_the_slider_skips_no_range_of_recall(see):
-    cells = see(f"{FILE}/rare").locator("#figure-threshold-slider .rg-more tbody td:nth-child(6)").all_text_contents()
-    recalls = sorted(float(cell.partition("%")[0]) for cell in cells)
+    page, recalls = see(f"{FILE}/rare"), []
+    slider = page.get_by_role("slider", name="Threshold")
+    expect(slider).to_have_attribute("aria-valuetext", "0.5")
+    slider.press("End")
+    for _ in range(int(slider.get_attribute("max")) + 1):
+        recalls.append(float(page.locator(".rg-frame dd b").first.inner_text().removesuffix("%")))
+        page.keyboard.press("ArrowLeft")
     assert (recalls[0], recalls[-1]) == (0, 100)
     assert max(after - before for before, after in pairwise(recalls)) <= 10.5
 
@@ -222,12 +229,18 @@ def test_a_regression_opens_on_joint_shares_shows_distance_and_leads_to_its_own_
     expect(page.get_by_role("heading", name="No better than the mean")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("title", ["Mean absolute error", "ROC AUC", "Recall", "Precision", "Specificity"])
-def test_search_gives_the_metric_that_was_asked_for_first(see, title):
+def test_search_gives_the_metric_that_was_asked_for_first(see):
     page = see("site/index")
-    page.get_by_role("textbox", name="Search").press_sequentially(title.lower())
-    first = page.locator(".md-search-result__item").first.locator("h2").first
-    expect(first).to_have_text(title)
+    search = page.get_by_role("textbox", name="Search")
+    for words, title in [
+        *((m.title, m.title) for m in METRICS.values()),
+        ("sensitivity", "Recall"),
+        ("auc", "ROC AUC"),
+    ]:
+        search.click()
+        search.fill(words.lower())
+        search.press("End")
+        expect(page.locator(".md-search-result__item").first.locator("h2").first).to_have_text(title)
 
 
 @pytest.mark.parametrize(

@@ -197,7 +197,7 @@ ALL: list[Metric[NumberEvidence]] = [
     Metric(
         "mape",
         "Mean absolute percentage error",
-        "The mean error as a share of the true value. True values near 0 make it large.",
+        "The average miss as a share of the true value. True values near 0 make it large.",
         r"\frac{1}{n} \sum_i \frac{\left| \hat{y}_i - y_i \right|}{\left| y_i \right|}",
         Mean("mape"),
         range=_POSITIVE,
