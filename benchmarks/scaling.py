@@ -3,6 +3,7 @@
 With TEXT, only the features that have it in their name.
 """
 
+import json
 import shutil
 import sys
 from collections.abc import Callable
@@ -18,8 +19,8 @@ SCORES, CLASSES = TASKS[data.binary], TASKS[data.classes]
 _ROWS = 200_000
 _TWO_MODELS = {"task": "binary", "truth": "truth", "models": {"a": {"score": "score"}, "b": {"score": "score1"}}}
 _API = (
-    "import sys, pandas, reportgen; frame = pandas.read_parquet(sys.argv[1]);"
-    "reportgen.evaluate(frame, task='binary', truth='truth', score='score').save('report.html')"
+    "import json, sys, pandas, reportgen; frame = pandas.read_parquet(sys.argv[1]);"
+    "reportgen.evaluate(frame, **json.loads(sys.argv[2])).save('report.html')"
 )
 
 
@@ -36,11 +37,23 @@ def _models(rows: int, count: int) -> Command:
     return build({"path": data.file(data.binary, rows, count), "task": "binary", "truth": "truth", "models": models})
 
 
-def _join(rows: int, **keys: Any) -> Command:
+def _join(rows: int, where: dict[str, str] | None = None, **keys: Any) -> Command:
     path = data.file(data.wide, rows, 10)
     own = {"path": data.file(data.wide, rows, 10, "parquet"), "score": "score", **keys}
-    on_id = {} if keys else {"id": "id"}
-    return build({"path": path, "task": "binary", "truth": "truth", **on_id, "models": {"joined": own}})
+    shared = ({} if keys else {"id": "id"}) | ({"where": where} if where else {})
+    return build({"path": path, "task": "binary", "truth": "truth", **shared, "models": {"joined": own}})
+
+
+def _nested(rows: int) -> dict[str, Any]:
+    return _scores(rows, "nested.jsonl") | {"truth": "gold.label", "score": "scores[1]"}
+
+
+def _groups_of_twenty(classes: int) -> dict[str, list[int]]:
+    return {f"group {start}": list(range(start, start + 20)) for start in range(0, classes, 20)}
+
+
+def _in_python(path: str, **keys: Any) -> Command:
+    return [sys.executable, "-c", _API, path, json.dumps(SCORES | keys)]
 
 
 def _probabilities(rows: int, size: int) -> Command:
@@ -64,9 +77,7 @@ FEATURES: dict[str, Callable[[int], Command]] = {
         for suffix in ("csv", "csv.gz", "parquet", "arrow", "jsonl", "npz", "delta")
     },
     "A JSON document | 100,000 rows": lambda n: build(_scores(n * 100_000, "json")),
-    "Nested JSON lines, with a list | 200,000 rows": lambda n: build(
-        _scores(n * _ROWS, "nested.jsonl") | {"truth": "gold.label", "score": "scores[1]"}
-    ),
+    "Nested JSON lines, with a list | 200,000 rows": lambda n: build(_nested(n * _ROWS)),
     "Text with spaces and no header | 200,000 rows": lambda n: build(
         _scores(n * _ROWS, "txt") | {"separator": " ", "columns": ["truth", "score"]}
     ),
@@ -90,16 +101,27 @@ FEATURES: dict[str, Callable[[int], Command]] = {
     "`explore` on three columns, with clusters | 200,000 rows": lambda n: _wide(
         n * _ROWS, explore=["site", "sex", "age"], cluster="patient"
     ),
+    "A slice with clusters | 200,000 rows": lambda n: _wide(n * _ROWS, slices=["site"], cluster="patient"),
+    "A join with `where` | 200,000 rows": lambda n: _join(n * _ROWS, {"sex": "female"}),
+    "Nested JSON with `explore` | 200,000 rows": lambda n: build(_nested(n * _ROWS) | {"explore": ["scores[0]"]}),
+    "A `reference` with its thresholds | 200,000 rows": lambda n: build(
+        _scores(n * _ROWS), _scores(n * _ROWS, "parquet") | {"reference": "d0", "thresholds": "reference"}
+    ),
+    "A `hierarchy` over 500,000 rows | 2,000 classes": lambda n: build(
+        {"path": data.file(data.classes, 500_000, n * 2000), **CLASSES, "hierarchy": _groups_of_twenty(n * 2000)}
+    ),
+    "`quantiles` | 200,000 rows": lambda n: build(
+        {"path": data.file(data.binary, n * _ROWS, 3), "task": "regression", "truth": "score"}
+        | {"quantiles": {0.1: "score1", 0.9: "score2"}}
+    ),
     "`rows` of a cell | 200,000 rows": lambda n: [
         *(REPORTGEN, "rows", config(_scores(n * _ROWS))),
         *("d0", "--truth", "1", "--predicted", "0"),
     ],
-    "Python API, frame to HTML | 200,000 rows": lambda n: [
-        sys.executable,
-        "-c",
-        _API,
-        _scores(n * _ROWS, "parquet")["path"],
-    ],
+    "Python API, frame to HTML | 200,000 rows": lambda n: _in_python(_scores(n * _ROWS, "parquet")["path"]),
+    "Python API, with `where`, a slice and `explore` | 200,000 rows": lambda n: _in_python(
+        data.file(data.wide, n * _ROWS, 10, "parquet"), where={"sex": "female"}, slices=["site"], explore=["age"]
+    ),
     "PDF | 1 dataset": lambda n: build(*_datasets(n), formats="pdf"),
     "The site and all default formats | 5 datasets": lambda n: build(
         *_datasets(5 * n), formats="json,csv,html,md,site"
@@ -139,6 +161,8 @@ def ratios() -> None:
     spread, alone = median_of(command), median_of([*command, "--jobs", "1"])
     ratio = f"{spread.seconds / alone.seconds:.2f}"
     print_row("20 datasets on all cores", spread, f"`--jobs 1`, {alone}", ratio)
+    many = run(build(*[_scores(2000)] * 300, formats="json,csv,html,md,site"))
+    print_row("A site of 300 datasets", many, "", "")
     print_row("`--help`", median_of([REPORTGEN, "--help"], repeats=9), "", "")
 
 

@@ -1,6 +1,7 @@
 """Writes the manual's pages on the config and the commands from the code: python -m scripts.reference"""
 
 import inspect
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import typer.main
@@ -37,23 +38,44 @@ _SECTIONS: dict[str, type[BaseModel]] = {
 }
 
 
+# Every key of a dataset that is under no other heading comes under the first, so that a new one cannot go missing.
+_DATASET_KEYS = {
+    "The keys that most datasets need": "",
+    "Classes and bins": "labels names rename ordered hierarchy bins closed",
+    "Other outputs of a model": "probabilities logits label_confidence higher_is abstain quantiles counts rows_are",
+    "Further questions": "explore reference prevalence costs grades runs",
+    "Which rows count, and how": "where id join weight cluster max_excluded missing",
+    "What pages show": "title description headline sections terms accept show examples min_rows",
+    "Reading a file": "sheet records query encoding separator columns quoting decimal percent date_format",
+}
+
+
 def _default(field: FieldInfo) -> str:
     if field.is_required():
         return "needed"
     return "" if field.default in (None, (), {}) else f"`{str(field.default).replace('False', 'false')}`"
 
 
+def _table(fields: Mapping[str, FieldInfo], keys: Iterable[str]) -> str:
+    rows = [f"| `{fields[key].alias or key}` | {_default(fields[key])} | {fields[key].description} |" for key in keys]
+    return "\n".join(["| Key | Default | Meaning |", "|---|---|---|", *rows])
+
+
+def _tables(model: type[BaseModel]) -> Iterator[str]:
+    fields = model.model_fields
+    keys = sorted(fields, key=lambda key: (not fields[key].is_required(), key not in ("path", "truth")))
+    if model is not settings.Dataset:
+        yield _table(fields, keys)
+        return
+    placed = " ".join(_DATASET_KEYS.values()).split()
+    for title, own in _DATASET_KEYS.items():
+        yield from (f"### {title}", _table(fields, own.split() or [key for key in keys if key not in placed]))
+
+
 def config_reference() -> str:
-    parts = []
-    for title, model in _SECTIONS.items():
-        # A dataset inherits a model's keys, and its own are the ones to read first.
-        fields = sorted(model.model_fields.items(), key=lambda item: not item[1].is_required())
-        rows = [f"| `{field.alias or key}` | {_default(field)} | {field.description} |" for key, field in fields]
-        parts += [
-            f"## {title}",
-            inspect.getdoc(model),
-            "\n".join(["| Key | Default | Meaning |", "|---|---|---|", *rows]),
-        ]
+    parts = (
+        part for title, model in _SECTIONS.items() for part in (f"## {title}", inspect.getdoc(model), *_tables(model))
+    )
     return "\n\n".join(filter(None, parts))
 
 

@@ -26,8 +26,8 @@ def overview(results: Results, seal: Seal | None = None, *, linked: bool = True)
     if failing:
         lead += f" The failures are in {words.series(words.quoted(page.dataset['title']) for page in failing)}."
     guide = (
-        "In each picture, rows are the truth and columns the prediction. Blue cells are right, and a stronger colour is "
-        "more rows. If these matrices are new to you, start with ",
+        "In each picture, rows are the truth and columns the prediction. Blue cells are right, and a stronger colour "
+        "is more rows. If these matrices are new to you, start with ",
         Link("how to read them", page="learn/index.md"),
         ".",
     )

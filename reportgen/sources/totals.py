@@ -90,7 +90,7 @@ def _subtotals(truth: FloatColumn, prediction: FloatColumn, rows: Indices) -> In
     sizes, predicted = (np.append(0, np.cumsum(each, dtype=np.float64)) for each in (np.abs(truth), prediction))
     starts = np.searchsorted(sizes, sizes[rows] - np.abs(truth[rows]) * 1.001)
     is_sum = np.isclose(sizes[rows] - sizes[starts], np.abs(truth[rows]), 0.001, 0) & (rows - starts > 1)
-    return rows[is_sum & np.isclose(predicted[rows] - predicted[starts], prediction[rows], 0.01, 0)]
+    return np.asarray(rows[is_sum & np.isclose(predicted[rows] - predicted[starts], prediction[rows], 0.01, 0)])
 
 
 def _averages(columns: NDArray[np.float64]) -> Mask:

@@ -30,6 +30,26 @@ datasets:
     explore: [site, guess, patient]
   - {name: numbers, path: part-*.parquet, task: regression, truth: a, prediction: b, cluster: patient}
   - {name: classes, path: part-*.parquet, task: multiclass, truth: site, prediction: guess}
+  - name: questions
+    path: part-*.parquet
+    task: binary
+    truth: t
+    score: a
+    where: {guess: {not: z}}
+    abstain: {min: 0.45, max: 0.55}
+    grades: {column: guess}
+    runs: site
+    slices: [{column: guess, reference: w}]
+    weight: {column: b, kind: sampling}
+  - {name: drift, path: part-*.parquet, task: regression, truth: a, quantiles: {0.1: b, 0.9: a}, reference: numbers}
+  - name: levels
+    path: part-*.parquet
+    task: multiclass
+    truth: site
+    prediction: guess
+    label_confidence: a
+    hierarchy: {first: [w, x]}
+    rename: {z: y}
 """
 
 

@@ -275,7 +275,7 @@ MULTICLASS: list[Metric[ClassEvidence]] = [
     Metric(
         MACRO_AUC,
         "Macro ROC AUC",
-        "The plain mean of each class's area under its curve against the rest, over the classes that occur in the truth.",
+        "The plain mean of the areas under each class's curve, over the classes that occur in the truth.",
         r"\frac{1}{K} \sum_k \text{AUC}_k",
         _MacroAuc(_macro_auc, "the classes share their rows, so see each class's own interval"),
         needs=(
