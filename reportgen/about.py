@@ -4,6 +4,7 @@ from pathlib import Path
 lazy from importlib.metadata import version
 
 __version__ = "0.2.0"
+DEFAULT_CONFIG = "reportgen.yml"
 
 _LIBRARIES = ("jinja2", "matplotlib", "mkdocs", "mkdocs-material", "numpy", "pandas", "pyarrow", "scipy", "typst")
 

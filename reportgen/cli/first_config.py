@@ -8,12 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
+from reportgen import about
 from reportgen.cli.terminal import say
 from reportgen.results import TASK_CHOICES
 lazy from reportgen.init.choices import Choices
 lazy from reportgen.init.first_config import init as write_config
 
-DEFAULT_CONFIG = Path("reportgen.yml")
+DEFAULT_CONFIG = Path(about.DEFAULT_CONFIG)
 _MOST_CANDIDATES = 30
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from reportgen.cli.first_config import DEFAULT_CONFIG
 from reportgen.cli.terminal import print_document, progress, say
 from reportgen.publish.formats import WHOLE_REVIEW
 lazy from reportgen.config import load
@@ -29,7 +30,7 @@ class DiffFormat(StrEnum):
 
 def archive(
     name: Annotated[str, typer.Option(help="The review's folder name, such as 2027-q1. It is never overwritten.")],
-    config: Annotated[Path, typer.Argument(help="The config to review.")] = Path("reportgen.yml"),
+    config: Annotated[Path, typer.Argument(help="The config to review.")] = DEFAULT_CONFIG,
     to: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The folder of reviews.", show_default="archive, by the config")
     ] = None,

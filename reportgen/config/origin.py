@@ -38,7 +38,7 @@ class Origin(Settings):
     encoding: Word | None = Field(None, description="The encoding of a text file, such as `cp1252`. Default: UTF-8.")
     separator: Annotated[str, AfterValidator(_one_sign)] | None = Field(
         None,
-        description='What parts the cells of a text file. `" "` is any run of spaces. Default: found from the header.',
+        description='The character between cells. `" "` is any run of spaces. Default: found from the header.',
     )
     columns: Words = Field((), description="The names of the columns, for a text file with no header.")
     quoting: Literal["double", "backslash", "none"] | None = Field(

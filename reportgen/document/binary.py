@@ -104,6 +104,7 @@ def _threshold_slider(page: DatasetPage, model: str, view: View, follower: str =
     positions, labels = sorted(stops), view["matrix"]["labels"][:2]
     approximate = "" if scores["exact"] else " Counts are approximate, except at the configured thresholds."
     which = "at other thresholds" if points else "if thresholds on the scores took the place of its own decisions"
+    which += ", at or below which a score is positive" * ("higher_is" in view)
     own = matrices.outcome_counts(view["matrix"])[:4]
     nearest = min(positions, key=lambda at: math.dist(stops[at]["counts"], own))
 

@@ -48,4 +48,4 @@ def rows_command(page: DatasetPage, **options: str | bool) -> str:
         for key, value in options.items()
         if value
     )
-    return " ".join(["reportgen rows reportgen.yml", page.name, *given])
+    return " ".join(["reportgen rows", shlex.quote(page.config), page.name, *given])

@@ -73,8 +73,9 @@ def _level(page: DatasetPage, model: str, view: View, title: str, parents: dict[
         map(cache(words.percent), matrix.values("given_predicted", rows, columns).tolist()),
     )
     cells = list(zip(rows.tolist(), columns.tolist(), matrices.shades(counts).tolist(), *texts, strict=True))
-    caption = f"All {len(names):,} {page.wording.categories if view is page.views[model] else 'groups'}"
-    caption += f"{page.caption_suffix(model)}, with {page.level} intervals."
+    noun = page.wording.categories if view is page.views[model] else "groups"
+    caption = f"All {len(set(names) - {page.no_answer}):,} {noun}{page.caption_suffix(model)}"
+    caption += f", with {page.level} intervals." if "classes" in view else "."
     if len(kept) < len(matrix.cells):
         caption += (
             f" The page holds {len(kept):,} of the {len(matrix.cells):,} occupied cells: the fullest of each row and "

@@ -267,7 +267,7 @@ def overview_image(page: DatasetPage, model: str, view: View) -> Chart:
     ends = f"from {words.quoted(matrix.truth_labels[0])} to {words.quoted(matrix.truth_labels[-1])}"
     ends = "of their families, the most confused first" if "families" in view else ends
     caption = (
-        f"All {size:,} {page.wording.categories}{page.caption_suffix(model)}, in order {ends}. "
+        f"All {size - bool(page.no_answer):,} {page.wording.categories}{page.caption_suffix(model)}, in order {ends}. "
         "Marks off the diagonal are errors."
     ) + f" Each dot pools about {pooled:.0f} by {pooled:.0f} cells." * (pooled >= 1.5)
     return _image(matrix, page.unique_name("overview", model=model), caption, axis_titles(page), page.count_title)

@@ -9,6 +9,7 @@ from reportgen.document.fixes import fixes_blocks
 from reportgen.document.page import DatasetPage, at_threshold, fold, ratio_cell, value_cell
 from reportgen.results import Comparison, Value
 from reportgen.stats import catalog
+from reportgen.stats.catalog.classes import ANSWER_RATE
 from reportgen.stats.catalog.drift import PSI
 from reportgen.stats.methods import METHODS
 from reportgen.tasks import METRICS
@@ -81,6 +82,8 @@ def metrics_section(page: DatasetPage) -> list[Block]:
 
 
 def _caveats(page: DatasetPage) -> Iterable[str]:
+    if page.no_answer and page.task.has_two_classes:
+        yield "A row with no answer is not right, so the false positive and false negative rates count it too."
     if page.wording.has_macro_averages:
         yield page.terms(
             f"Macro averages run over the {page.wording.categories} that occur in truth or prediction. One whose "
@@ -116,7 +119,7 @@ def reading(page: DatasetPage, comparison: Comparison) -> str:
         return "not tested"
     if p >= page.significance_level or not difference:
         return "could be chance"
-    if direction == "neither":
+    if direction == "neither" or comparison["metric"] == ANSWER_RATE.name:
         return "higher" if difference > 0 else "lower"
     return "better" if (difference > 0) == (direction == "higher") else "worse"
 

@@ -10,6 +10,7 @@ from reportgen.document.pictures import picture
 from reportgen.document.review import stamp
 from reportgen.document.standing import Seal
 from reportgen.document.summary import checks_callout, finding_title, findings_by_kind, headline_table, subtitle
+from reportgen.document.verdict import verdict_in_words
 from reportgen.facts import check_outcomes, open_findings
 from reportgen.results import Results
 
@@ -27,7 +28,7 @@ def overview(results: Results, seal: Seal | None = None, *, linked: bool = True)
         lead += f" The failures are in {words.series(words.quoted(page.dataset['title']) for page in failing)}."
     guide = (
         "In each picture, rows are the truth and columns the prediction. Blue cells are right, and a stronger colour "
-        "is more rows. If these matrices are new to you, start with ",
+        "is more. If these matrices are new to you, start with ",
         Link("how to read them", page="learn/index.md"),
         ".",
     )
@@ -50,8 +51,10 @@ def _card(number: int, page: DatasetPage, linked: bool) -> Card:
     report = f"reports/{page.name}.md"
     blocks: list[Block] = [
         Prose(f"{subtitle(page)}. {row_accounting(page.dataset)}", "aside"),
-        *checks_callout(page, Link("See the checks.", page=f"{report}#checks") if linked else ""),
+        *checks_callout(page, Link("See the checks.", page=f"{report}#checks") if linked else "", 2),
     ]
+    if page.has_several_models:
+        blocks.insert(1, Prose(verdict_in_words(page, briefly=True)))
     if kinds := [kind for kind in findings_by_kind(page.dataset) if kind[0]["severity"] == "warning"]:
         titles = "; ".join(finding_title(page.dataset, *kind) for kind in kinds)
         blocks.append(Callout("warning", words.counted(sum(map(len, kinds)), "warning"), f"{titles}."))

@@ -7,12 +7,14 @@ from functools import cached_property
 from typing import Self
 
 from reportgen import words
+from reportgen.about import DEFAULT_CONFIG
 from reportgen.document.blocks import Block, Cell, Fold, Link, Section, Tabs
 from reportgen.document.naming import with_names
 from reportgen.document.pooling import with_pools
 from reportgen.document.wording import Wording, shown_threshold, wording_of
 from reportgen.facts import group_size, public_message
 from reportgen.results import DEFAULT_MIN_ROWS, CheckResult, DatasetResults, Finding, OperatingPoint, Value, View
+from reportgen.stats.catalog.classes import ANSWER_RATE
 from reportgen.tasks import METRICS, SECTION_KEYS, TASKS, SectionName, Task
 from reportgen.terms import Terms
 
@@ -24,6 +26,7 @@ class DatasetPage:
     results: DatasetResults
     whole: bool = False
     name: str = ""  # in the config
+    config: str = DEFAULT_CONFIG  # the name of its file, for commands to copy
     _names: set[str] = field(default_factory=set)
 
     @cached_property
@@ -50,8 +53,9 @@ class DatasetPage:
 
     @cached_property
     def deciding_metric(self) -> str:
-        """The first headline in which one model can be better than another."""
-        return next((name for name in self.headlines if METRICS[name].direction != "neither"), self.task.main_metric)
+        """The first headline in which one model can be better than another. Answering more often is no merit."""
+        judged = (name for name in self.headlines if METRICS[name].direction != "neither" and name != ANSWER_RATE.name)
+        return next(judged, self.task.main_metric)
 
     @cached_property
     def featured(self) -> str:

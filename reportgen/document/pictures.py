@@ -1,7 +1,5 @@
 """A matrix as a small picture, for the first screen of a report and for the list of all datasets."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from reportgen import words
@@ -32,11 +30,12 @@ def picture(page: DatasetPage, model: str, digits_across: int) -> Heatmap:
     texts = [list(map(words.count, row)) for row in counts[:depth]]
     if len(labels) * (1 + max(len(text) for row in texts for text in row)) > digits_across:
         texts = [[""] * len(labels)] * depth
-    shown = HeatmapView("counts", "", "", texts, matrices.shades(counts)[:depth].tolist(), "", (), "", (), "")
-    if not (page.wording.scheme == "distance" and what):  # a key would count pooled bins as one
-        shown = replace(shown, deepest=words.count(float(counts.max())))
+    shades, deepest = matrices.shades(counts)[:depth].tolist(), words.count(float(counts.max()))
+    shown = HeatmapView("counts", "", "", texts, shades, "", (), "", (), "", deepest)
     whose = (page.model_tag(model) + at_threshold(view)).strip()
-    caption = ", ".join(filter(None, [whose, what])) or f"{page.count_title} in each cell"
+    caption = (
+        ", ".join(filter(None, [whose, what, "summed weights" * page.has_sampling_weights])) or "rows in each cell"
+    )
     caption = caption if page.has_several_models else caption[0].upper() + caption[1:]
     return Heatmap("", caption, "Truth", "Predicted", labels, [shown], page.wording.scheme)
 
@@ -49,10 +48,12 @@ def _counts(page: DatasetPage, view: View) -> tuple[list[str], Floats, str]:
     matrix, labels = Matrix.from_data(view["matrix"]), view["matrix"]["labels"]
     if focus := matrices.by_family(view, view["focus"]):
         chosen = np.array([labels.index(label) for label in focus])
-        what = f"{len(focus)} much confused {page.wording.categories} of {len(labels):,}" * (len(focus) < len(labels))
+        shown, every = (sum(label != page.no_answer for label in each) for each in (focus, labels))
+        what = f"{shown} much confused {page.wording.categories} of {every:,}" * (shown < every)
         return focus, matrix.block("counts", chosen, chosen), what
     step = -(-len(labels) // _MOST_CELLS)
     firsts = labels[::step]
     pooled = Matrix(matrix.cells.renumbered(np.arange(len(labels)) // step), firsts, firsts)
-    every = np.arange(len(firsts))
-    return firsts, pooled.block("counts", every, every), f"{step} {page.wording.categories} to a cell"
+    places = np.arange(len(firsts))
+    ends = f"from {words.quoted(labels[0])} to {words.quoted(labels[-1])}"
+    return firsts, pooled.block("counts", places, places), f"{page.wording.categories} {ends}, joined {step} at a time"

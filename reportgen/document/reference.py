@@ -25,6 +25,12 @@ from reportgen.stats.metric import Metric
 from reportgen.tasks import METRICS
 
 _MOST_INPUTS = 100
+# The usual formulas leave out the rows with no answer.
+_WITH_SILENCE = {"fpr": r"1 - \text{specificity}", "fnr": r"1 - \text{recall}"}
+_OF_ALL_ROWS = {
+    "recall": r"\frac{\mathrm{TP}}{\text{positive rows}}",
+    "specificity": r"\frac{\mathrm{TN}}{\text{negative rows}}",
+}
 
 
 def checks_section(page: DatasetPage, *, as_review: bool) -> list[Block]:
@@ -34,6 +40,8 @@ def checks_section(page: DatasetPage, *, as_review: bool) -> list[Block]:
     rows = [[Cell(c["rule"]), Cell("Passed" if c["passed"] else "Failed"), Cell(page.message(c))] for c in checks]
     columns = [Column("Check"), Column("Outcome"), Column("Found")]
     caption = "Each check and its outcome. An undefined value fails."
+    if not page.whole and any("public_message" in check for check in checks):
+        caption += " Checks cover every group, and results.json has the values of those that are not shown apart."
     table = Table(page.unique_name("check results"), caption, columns, rows)
     return [Section("Checks", "checks", [table], folded=not as_review and all(check["passed"] for check in checks))]
 
@@ -97,7 +105,7 @@ def definitions_section(pages: Sequence[DatasetPage], body: list[Block]) -> list
         Definition(f"method-{key}", *method) for key, method in METHODS.items() if f"method-{key}" in linked
     ]
     metrics: list[Block] = [
-        Definition(f"metric-{name}", page.title_of(name), _meaning(page, metric), page.terms(metric.formula))
+        Definition(f"metric-{name}", page.title_of(name), _meaning(page, metric), page.terms(_formula(page, metric)))
         for name, metric in METRICS.items()
         if f"metric-{name}" in linked
     ]
@@ -108,11 +116,18 @@ def definitions_section(pages: Sequence[DatasetPage], body: list[Block]) -> list
     ]
 
 
+def _formula(page: DatasetPage, metric: Metric) -> str:
+    return (_WITH_SILENCE | _OF_ALL_ROWS).get(metric.name, metric.formula) if page.no_answer else metric.formula
+
+
 def _meaning(page: DatasetPage, metric: Metric) -> str:
     """With its other names, by which a reader from another field may know it."""
     names = [words.in_sentence(metric.title), *metric.other_titles]
     others = words.series(name for name in names if name != page.in_sentence(metric.name))
-    return page.terms(metric.meaning) + (f" It is also called {others}." if others else "")
+    silence = " A row with no answer counts as such an error too." * bool(
+        page.no_answer and metric.name in _WITH_SILENCE
+    )
+    return page.terms(metric.meaning) + silence + (f" It is also called {others}." if others else "")
 
 
 def _links(body: list[Block]) -> Iterator[Link]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from reportgen.about import DEFAULT_CONFIG
 from reportgen.document import (
     abstention,
     binary,
@@ -21,7 +22,7 @@ from reportgen.document import (
     spots,
     summary,
 )
-from reportgen.document.blocks import Block, Document, Markdown, Section
+from reportgen.document.blocks import Block, Document, Markdown, Section, Slider, walk
 from reportgen.document.page import DatasetPage
 from reportgen.document.review import ReviewParts
 from reportgen.document.standing import Standing, standing_of
@@ -58,13 +59,19 @@ _CLOSED = ("metrics", "thresholds", "calibration", "hierarchy", "families", "run
 
 
 def report(
-    results: Results, name: str, as_review: bool = False, *, whole: bool = False, standing: Standing | None = None
+    results: Results,
+    name: str,
+    as_review: bool = False,
+    *,
+    whole: bool = False,
+    standing: Standing | None = None,
+    config: str = DEFAULT_CONFIG,
 ) -> Document:
     """With a `review` in the results, or `as_review`, it is a review: a draft, unless its `standing` has a seal.
 
     Groups with fewer rows than `min_rows` are withheld, unless it is to be `whole`.
     """
-    page = DatasetPage(results["datasets"][name], whole, name)
+    page = DatasetPage(results["datasets"][name], whole, name, config)
     as_review = as_review or results["review"] is not None
     top, details = dataset_blocks(page, as_review=as_review, folding=True)
     details += reference.inputs_section(page, results["versions"], as_review=as_review)
@@ -83,7 +90,9 @@ def dataset_blocks(page: DatasetPage, *, as_review: bool, folding: bool = False)
     top = [*summary.summary(page), *([Markdown(description)] if description else [])]
     closed = _CLOSED if folding and "sections" not in page.dataset else ()
     sections = [
-        replace(block, folded=True) if name in closed and isinstance(block, Section) else block
+        replace(block, folded=True)
+        if name in closed and isinstance(block, Section) and not _has_slider(block)
+        else block
         for name in filter(page.shows, page.task.sections)
         for block in SECTIONS[name](page)
     ]
@@ -92,3 +101,7 @@ def dataset_blocks(page: DatasetPage, *, as_review: bool, folding: bool = False)
         *reference.checks_section(page, as_review=as_review),
         *reference.findings_section(page, as_review=as_review),
     ]
+
+
+def _has_slider(section: Section) -> bool:
+    return any(isinstance(block, Slider) for block in walk(section.blocks))

@@ -82,11 +82,12 @@ def _withholding_note(page: DatasetPage, name: str, small: int) -> list[Block]:
     if not small:
         return []
     groups = words.counted(len(next(iter(page.results["models"].values()))["slices"][name]), "group")
-    note = f"Not shown, with under {words.counted(page.min_rows, 'row')} each: {small:,} of {groups}."
+    under = f"with under {words.counted(page.min_rows, 'row')} each: {small:,} of {groups}."
+    note = f"Not shown, {under}"
     if covers := page.dataset.get("covers", {}).get(name):
-        note += (
-            f" Their rows are counted with those of {words.series(map(words.quoted, covers), 8)}, since they "
-            "would otherwise follow from the totals by subtraction."
+        note = (
+            f"Not shown apart, {under} Such rows are shown together with {words.series(map(words.quoted, covers), 8)}, "
+            "since they would otherwise follow from the totals by subtraction."
         )
     return [Prose(f"{note} Overall numbers and checks still count every row.", "aside")]
 
@@ -137,6 +138,7 @@ def _table(page: DatasetPage, name: str, model: str, views: dict[str, View], cut
         for place, (group, view) in enumerate(views.items())
     ]
     caption = f"Groups of {name}{page.caption_suffix(model, overall)}, with {page.level} intervals.{cut}"
+    caption += " The cells of the matrix are summed weights." * (has_outcomes and page.has_sampling_weights)
     columns += [Column(page.metric_link(metric), "estimate") for metric in metrics]
     return Table(page.unique_name("slice", name, model=model), caption, columns, rows)
 

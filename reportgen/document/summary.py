@@ -75,7 +75,7 @@ def summary(page: DatasetPage) -> list[Block]:
         _headline(page),
         *checks_callout(page, Link("See the checks.", "checks")),
         *more,
-        Prose(row_accounting(page.dataset) + _renamings(page), "aside"),
+        Prose(row_accounting(page.dataset) + _renamings(page) + _low_scores(page), "aside"),
         *_findings(page),
     ]
     return [lead, Glance(beside, glance_pictures(page))]
@@ -84,6 +84,13 @@ def summary(page: DatasetPage) -> list[Block]:
 def _weakest(page: DatasetPage) -> str:
     told = page.wording.weakest(page.views[page.featured], page.terms)
     return f" {f'For {page.featured}, the' if page.has_several_models else 'The'} {told}." if told else ""
+
+
+def _low_scores(page: DatasetPage) -> str:
+    if not (models := [model for model, view in page.views.items() if "higher_is" in view]):
+        return ""
+    whose = f" of {words.series(models)}" * page.has_several_models
+    return f" A score{whose} at or below the threshold counts as positive."
 
 
 def _renamings(page: DatasetPage) -> str:
@@ -143,13 +150,13 @@ def _headline(page: DatasetPage) -> Block:
     return Headline(stats, f"Ranges are {page.level} intervals.")
 
 
-def checks_callout(page: DatasetPage, more: Link | str = "") -> list[Block]:
+def checks_callout(page: DatasetPage, more: Link | str = "", most: int = _MOST_FAILURES) -> list[Block]:
     """Whether the checks passed. The first few failures are told, and no model's are left for last."""
     checks = page.dataset["checks"]
     if failed := [check for check in checks if not check["passed"]]:
         models = dict.fromkeys([page.featured, *page.views])
         turns = zip_longest(*([check for check in failed if check["model"] == model] for model in models))
-        first = [check for turn in turns for check in turn if check][:_MOST_FAILURES]
+        first = [check for turn in turns for check in turn if check][:most]
         told = "".join(f"{check['rule']}. {page.message(check)} " for check in first)
         told += f"{len(failed) - len(first):,} more failed. " * (len(failed) > len(first))
         return [Callout("fail", f"{len(failed):,} of {words.counted(len(checks), 'check')} failed", (told, more))]

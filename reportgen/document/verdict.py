@@ -1,12 +1,11 @@
 """Which model is better, by how much, and how sure that is."""
 
-from collections import Counter
-
 from reportgen import words
 from reportgen.document.blocks import Cell, Strong, Text
 from reportgen.document.metrics import difference_of, reading
 from reportgen.document.page import DatasetPage, value_cell
 from reportgen.results import Comparison
+from reportgen.stats.catalog.classes import ANSWER_RATE
 from reportgen.tasks import METRICS
 
 _CHANCE = "could be chance"
@@ -23,11 +22,12 @@ def difference_cells(page: DatasetPage) -> list[Cell]:
     return [Cell("Difference", f"{page.featured} minus {next(iter(page.views))}"), *cells]
 
 
-def verdict_in_words(page: DatasetPage) -> Text:
+def verdict_in_words(page: DatasetPage, *, briefly: bool = False) -> Text:
     """What the headline metrics say of the featured model against the baseline, and then of the other models."""
     own, found = _comparisons(page, page.featured), dict[str, list[Comparison]]()
     for comparison in (own[metric] for metric in page.headlines if metric in own):
-        found.setdefault(reading(page, comparison), []).append(comparison)
+        if comparison["metric"] != ANSWER_RATE.name or reading(page, comparison) != _CHANCE:
+            found.setdefault(reading(page, comparison), []).append(comparison)
     model, baseline = Strong(page.featured), Strong(next(iter(page.views)))
     spans: list[str | Strong] = []
     for word in (word for word in ("better", "worse", "higher", "lower") if word in found):
@@ -46,7 +46,7 @@ def verdict_in_words(page: DatasetPage) -> Text:
             told = f"In {_titles(page, [first])} it differs by {_amount(page, first)}, which {_CHANCE}{also}."
             spans = [model, " is not clearly better or worse than ", baseline, f". {told}"]
     untested = [model, " and ", baseline, " could not be tested against each other in the headline metrics."]
-    return (*(spans or untested), _other_models(page))
+    return (*(spans or untested), "" if briefly else _other_models(page))
 
 
 def _titles(page: DatasetPage, comparisons: list[Comparison]) -> str:
@@ -62,12 +62,13 @@ def _other_models(page: DatasetPage) -> str:
     baseline, *candidates = page.views
     if not candidates[1:]:
         return ""
-    metric = page.deciding_metric
-    each = (_comparisons(page, model).get(metric) for model in candidates if model != page.featured)
-    counts = Counter(reading(page, comparison) if comparison else "not tested" for comparison in each)
-    phrases = {"better": f"better than {baseline}", "worse": f"worse than {baseline}", _CHANCE: "not clearly different"}
-    told = words.series(f"{n:,} {'is' if n == 1 else 'are'} {phrases.get(word, word)}" for word, n in counts.items())
+    metric, by_reading = page.deciding_metric, dict[str, list[str]]()
+    for model in (model for model in candidates if model != page.featured):
+        comparison = _comparisons(page, model).get(metric)
+        by_reading.setdefault(reading(page, comparison) if comparison else "not tested", []).append(model)
+    by_reading = {"not clearly different" if word == _CHANCE else word: own for word, own in by_reading.items()}
+    told = "; ".join(f"{words.series(own, 4)} {'are' if own[1:] else 'is'} {word}" for word, own in by_reading.items())
     return (
-        f" It has the best {page.in_sentence(metric)} of the {len(candidates):,} candidates, which may be partly luck. "
-        f"Of the others, {told} in that."
+        f" Of {len(candidates):,} models that are compared with {baseline}, {page.featured} was picked for its "
+        f"{page.in_sentence(metric)}, which may flatter it. Against {baseline} in that metric, {told}."
     )

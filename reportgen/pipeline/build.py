@@ -77,11 +77,16 @@ def build(
 
 
 def _draw_share(
-    formats: list[str], standing: Standing | None, templates: Path | None, reports: list[tuple[str, Results]]
+    formats: list[str],
+    standing: Standing | None,
+    templates: Path | None,
+    config: str,
+    reports: list[tuple[str, Results]],
 ) -> dict[str, Files]:
     renderer = Renderer(templates)
     return {
-        name: report_files(part, next(iter(part["datasets"])), formats, renderer, standing) for name, part in reports
+        name: report_files(part, next(iter(part["datasets"])), formats, renderer, standing, config=config)
+        for name, part in reports
     }
 
 
@@ -119,6 +124,10 @@ class BuildSteps(ExitStack):
         if "json" in self.formats:
             files[RESULTS] = encode(results)
         return files
+
+    @property
+    def _config_name(self) -> str:
+        return self.config.file.name if self.config.file else about.DEFAULT_CONFIG
 
     @cached_property
     def _renderer(self) -> Renderer:
@@ -176,7 +185,10 @@ class BuildSteps(ExitStack):
         templates = self._templates_key()
         # A report is drawn from its own dataset and the standing alone, so no other change can bear on it.
         parts: list[Results] = [{**results, "datasets": {name: one}} for name, one in results["datasets"].items()]
-        keyed = {key("report", part, standing and asdict(standing), formats, templates): part for part in parts}
+        keyed = {
+            key("report", part, standing and asdict(standing), formats, templates, self._config_name): part
+            for part in parts
+        }
         drawn = {name: files for name in keyed if (files := self.cache.get(name)) is not None}
         if missing := [(name, part) for name, part in keyed.items() if name not in drawn]:
             drawn |= self._draw(missing, formats, standing)
@@ -202,7 +214,7 @@ class BuildSteps(ExitStack):
     ) -> dict[str, Files]:
         """This process draws one share of the reports, and each worker another."""
         self.runner.say("Drawing the reports")
-        draw = partial(_draw_share, formats, standing, self.templates)
+        draw = partial(_draw_share, formats, standing, self.templates, self._config_name)
         if (count := min(self.runner.jobs, len(reports) // _REPORTS_PER_PROCESS)) < 2:
             return draw(reports)
         own, *others = (reports[start::count] for start in range(count))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Any
 
 # These load on first use, so that --help and an unchanged rebuild are quick.
 lazy from reportgen.document.blocks import Document, drawings
@@ -77,11 +78,10 @@ def report_files(
     formats: Collection[str],
     renderer: Renderer,
     standing: Standing | None = None,
-    as_review: bool = False,
+    **options: Any,
 ) -> Files:
-    """One dataset's files, by their paths in the output folder."""
-
-    make_report = cache(partial(report, results, name, as_review=as_review, standing=standing))
+    """One dataset's files, by their paths in the output folder. `options` are those of `report`."""
+    make_report = cache(partial(report, results, name, standing=standing, **options))
     files: Files = {}
     for format in (FORMATS[key] for key in formats):
         files |= below(format.place, format.draw(name, make_report, renderer)) if format.draw else {}
@@ -95,7 +95,6 @@ def whole_review_formats(results: Results, formats: Collection[str]) -> list[str
 
 def whole_review_files(results: Results, formats: Collection[str], renderer: Renderer, seal: Seal | None) -> Files:
     """The document of all datasets, in those of `WHOLE_REVIEW`'s formats that are given."""
-
     document = whole_review(results, seal)
     files: Files = {}
     for draw in (FORMATS[key].draw for key in formats):

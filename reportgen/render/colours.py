@@ -83,9 +83,11 @@ def heat_colours(heatmap: Heatmap, view: HeatmapView, row: int, column: int) -> 
     return fill.light, text.light
 
 
-def key_of(scheme: Scheme) -> list[tuple[str, list[str]]]:
+def key_of(scheme: Scheme, heatmap: Heatmap | None = None) -> list[tuple[str, list[str]]]:
     """What each hue means, with the names of a few of its colours from faint to deep."""
-    return [(title, [f"{hue}-{level}" for level in (1, LEVELS // 2, LEVELS)]) for hue, title in KEYS[scheme].items()]
+    hues = [(title, [f"{hue}-{level}" for level in (1, LEVELS // 2, LEVELS)]) for hue, title in KEYS[scheme].items()]
+    has_silence = scheme == "errors" and heatmap is not None and len(heatmap.row_labels) < len(heatmap.labels)
+    return hues + [("No answer, in the last column", ["diagonal"] * 3)] * has_silence
 
 
 def key_sentence(heatmap: Heatmap, view: HeatmapView) -> str:

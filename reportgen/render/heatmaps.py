@@ -70,7 +70,7 @@ def draw_heatmap(ax: Axes, heatmap: Heatmap) -> None:
 
 
 def _add_key(ax: Axes, heatmap: Heatmap) -> None:
-    titles, colours = zip(*key_of(heatmap.scheme), strict=True)
+    titles, colours = zip(*key_of(heatmap.scheme, heatmap), strict=True)
     patches = [Patch(color=heat_palette()[names[1]][0].light) for names in colours]
     place: dict[str, Any] = {
         "loc": "upper center",

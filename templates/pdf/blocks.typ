@@ -144,7 +144,7 @@ ruled(
 
 {% macro _key(block, view) %}
 block(above: 0.6em, text(7.5pt, fill: quiet, {
-  {% for title, names in key_of(block.scheme) %}
+  {% for title, names in key_of(block.scheme, block) %}
   box({
     {% for name in names %}
     box(width: 0.8em, height: 0.7em, fill: rgb({{ palette[name][0].light }}))

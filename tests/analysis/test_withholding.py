@@ -13,7 +13,7 @@ def test_the_only_small_group_is_shown_as_one_with_the_next_smallest():
     found = document(outcomes(north=(9, 1, 1, 9), south=(5, 1, 0, 4), zenda=(0, 1, 0, 0)), **BINARY, slices=["g"])
     rows = [(row["g"], row["Rows"], row["Recall"]) for row in records(named(found, "slice-g"))]
     assert rows == [("north", "20", "90.0%"), ("south + 1 small group", "11", "71.4%")]
-    assert "Their rows are counted with those of “south”" in prose(found)
+    assert "Such rows are shown together with “south”" in prose(found)
     assert "83.3%" not in repr(found)  # the recall of south alone, which is 5 of 6
 
 

@@ -1,6 +1,8 @@
 """The opening of a report, its terms, and what it keeps of many classes and labels."""
 
+import html
 import re
+import shlex
 
 import numpy as np
 import pytest
@@ -9,8 +11,9 @@ import reportgen
 from reportgen.config import from_mapping
 from reportgen.document import blocks, explorer
 from reportgen.document.overview import overview
+from reportgen.render.colours import key_of
 from reportgen.render.lettering import told_apart
-from tests.document.reading import column, document, named, of_kind, prose, records, report_of
+from tests.document.reading import PATIENTS, SCORED, column, document, named, of_kind, prose, records, report_of
 from tests.stats.samples import example
 from tests.test_snapshots import lines_of
 
@@ -43,7 +46,7 @@ def test_the_verdict_says_which_model_by_how_much_and_how_sure(wrong, opening):
 def test_of_many_models_the_best_is_featured_and_the_others_are_counted():
     found = document(**erring(a=60, b=120, c=10, d=58, e=30))
     assert prose(found).startswith("c is better than a in recall: +25.0 points")
-    assert "Of the others, 1 is worse than a, 1 is not clearly different and 1 is better than a" in prose(found)
+    assert "Against a in that metric, b is worse; d is not clearly different; e is better." in prose(found)
     assert {tabs.blocks[tabs.start].title for tabs in of_kind(found, blocks.Tabs)} == {"c"}
 
 
@@ -65,9 +68,8 @@ def test_a_candidates_failure_is_told_before_the_baselines_and_the_rest_are_coun
     assert re.findall(r"(\w): (\w+) at least", blocks.plain(callout.text)) == [
         ("b", "Recall"),
         ("a", "Recall"),
-        ("b", "Precision"),
     ]
-    assert blocks.plain(callout.text).endswith("3 more failed. See the checks.")
+    assert blocks.plain(callout.text).endswith("4 more failed. See the checks.")
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "multilabel"])
@@ -163,3 +165,41 @@ def test_the_explorer_of_many_bins_files_each_example_under_its_true_bin():
 def test_names_that_differ_only_in_their_middle_stay_apart_in_a_figure():
     names = [f"fracture of the {side} lower limb, first visit, closed" for side in ("left", "right")]
     assert [name[:6] for name in told_apart(names, 13, 1)] == ["…left ", "…right"]
+
+
+def test_answering_more_often_is_no_merit_and_silence_is_named_in_the_key():
+    truth = np.arange(300) % 3
+    guesses = {
+        name: np.where(np.arange(300) < wrong, (truth + 1) % 3, truth).astype(str)
+        for name, wrong in (("a", 90), ("poor", 150), ("good", 30))
+    }
+    guesses["shy"] = np.where(np.arange(300) < 120, "?", truth.astype(str))
+    found = document(
+        task="multiclass", truth=truth, models={m: {"prediction": own} for m, own in guesses.items()}, abstain="?"
+    )
+    verdict = blocks.plain(found.blocks[0].text)
+    assert verdict.startswith("good is better than a in accuracy: +20.0 points") and "answer rate" not in verdict
+    (picture,) = of_kind(found, blocks.Glance)[0].pictures
+    assert key_of("errors", picture)[-1][0].startswith("No answer")
+
+
+def test_with_no_answer_the_false_positive_rate_is_defined_as_it_is_counted():
+    found = document(PATIENTS, **SCORED, abstain={"min": 0.3, "max": 0.6})
+    (rate,) = (each for each in of_kind(found, blocks.Definition) if each.title == "False positive rate")
+    assert rate.formula == r"1 - \text{specificity}" and "no answer counts" in rate.text
+
+
+def test_the_first_screen_says_that_low_scores_are_positive():
+    found = document(PATIENTS, **SCORED, higher_is="negative", thresholds=[0.5], sections=["matrix"])
+    assert "A score at or below the threshold counts as positive." in prose(of_kind(found, blocks.Glance)[0])
+
+
+def test_a_printed_command_names_the_config_and_the_label_as_the_data_has_it(tmp_path):
+    (tmp_path / "d.csv").write_text("t,p\n" + "it's,b\n" * 9 + "b,b\n")
+    keys = 'name: d, path: d.csv, task: multiclass, truth: t, prediction: p, names: {"it\'s": Alpha}'
+    (tmp_path / "my review.yml").write_text(f"datasets: [{{{keys}}}]")
+    reportgen.build(tmp_path / "my review.yml", tmp_path / "out", "html")
+    command = html.unescape(
+        re.search("<code>(reportgen rows.*?)</code>", (tmp_path / "out/html/d.html").read_text())[1]
+    )
+    assert shlex.split(command) == ["reportgen", "rows", "my review.yml", "d", "--truth=it's", "--predicted=b"]

@@ -40,7 +40,7 @@ def test_a_small_group_is_in_no_block_unless_the_report_is_whole(keys):
     page = report_of(result, as_review=True)
     assert "zenda" not in everything_in(page) + everything_in(overview(result.results))
     assert "south" in everything_in(page)
-    assert "Not shown, with under 5 rows each: 1 of 3 groups." in prose(page)
+    assert "Not shown apart, with under 5 rows each: 1 of 3 groups." in prose(page)
     assert column(named(page, "check-results"), "Found") == ["A small group is poor."]
     tables = RENDERER.tables(report_of(result, whole=True))
     assert [name for name, data in tables.items() if name.startswith("slice") and b"zenda" not in data] == []

@@ -60,7 +60,9 @@ def work(monkeypatch):
         "compute_dataset",
         lambda *args, **keys: done.append(f"compute {args[1].name}") or compute(*args, **keys),
     )
-    monkeypatch.setattr(building, "report_files", lambda *args: done.append(f"draw {args[1]}") or draw(*args))
+    monkeypatch.setattr(
+        building, "report_files", lambda *args, **keys: done.append(f"draw {args[1]}") or draw(*args, **keys)
+    )
     return done
 
 
@@ -206,7 +208,9 @@ def test_a_template_edited_during_a_build_does_not_poison_the_cache(folder, monk
     plant(folder, {"reportgen.yml": FILES["reportgen.yml"] + "templates: look", "look/html/custom.css": "/* first */"})
     draw, style = building.report_files, folder / "look/html/custom.css"
     with monkeypatch.context() as patch:
-        patch.setattr(building, "report_files", lambda *args: edit(style, "first", "other") or draw(*args))
+        patch.setattr(
+            building, "report_files", lambda *args, **keys: edit(style, "first", "other") or draw(*args, **keys)
+        )
         assert b"/* other */" in run(folder, ["html"])["html/index.html"]
     edit(style, "other", "first")
     assert b"/* first */" in run(folder, ["html"])["html/index.html"]

@@ -90,7 +90,7 @@ def test_every_string_of_every_block_is_shown(render):
     document = sample.document(lambda text: said.add(text) or text)
     images = b"".join(RENDERER.markdown(document).values()).decode() if render is on_github else ""
     page = render(document) + images
-    unmoved = {"It misses 2.", "It misses 8."} if render is on_github else set()
+    unmoved = {"It misses 2.", "It misses 8."}  # a script shows these
     assert {text for text in said if text not in page} == unmoved
 
 

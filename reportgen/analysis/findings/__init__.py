@@ -52,5 +52,6 @@ def _of_spots(subject: Subject, results: ModelResults) -> Findings:
 
 def _among_answered(rule: Rule, subject: Subject) -> Findings:
     if view := subject.view.get("answered"):
+        opening = "Counting only the rows that got an answer: " * (view["rows"] < subject.view["rows"])
         for finding in rule(replace(subject, sample=subject.sample.map(MatrixEvidence.answered), view=view)):
-            yield finding | {"message": f"This leaves out the rows with no answer. {finding['message']}"}
+            yield finding | {"message": opening + finding["message"]}
