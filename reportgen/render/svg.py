@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, fromstring
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
@@ -37,6 +37,7 @@ _SETTINGS: dict[Any, Any] = {
 }
 _XLINK = "http://www.w3.org/1999/xlink"
 _SETTINGS_LOCK = threading.Lock()
+_MEASURER = RendererSVG(1, 1, io.StringIO())  # matplotlib remembers the size of each text for as long as a renderer lives
 
 
 @contextmanager
@@ -55,7 +56,7 @@ def axes_svg(
     """The axes have a `size` in em, and the image grows to hold their labels. A layout engine would draw twice."""
     with report_figure(block.name, size[0] * EM, size[1] * EM) as figure:
         draw(figure.add_axes((0, 0, 1, 1)), block)
-        crop = figure.get_tightbbox().padded(3 / 72)
+        crop = figure.get_tightbbox(_MEASURER).padded(3 / 72)
         # Images of one width stay alike when a page scales them.
         crop.x1 = max(crop.x1, (size[0] + 1.7) * EM / 72)
         crop.x0 = min(crop.x0, crop.x1 - 32.3 * EM / 72)
