@@ -1,5 +1,7 @@
 """A matrix as a small picture, for the first screen of a report and for the list of all datasets."""
 
+import math
+
 import numpy as np
 
 from reportgen import words
@@ -51,7 +53,7 @@ def _counts(page: DatasetPage, view: View) -> tuple[list[str], Floats, str]:
         shown, every = (sum(label != page.no_answer for label in each) for each in (focus, labels))
         what = f"{shown} much confused {page.wording.categories} of {every:,}" * (shown < every)
         return focus, matrix.block("counts", chosen, chosen), what
-    step = -(-len(labels) // _MOST_CELLS)
+    step = math.ceil(len(labels) / _MOST_CELLS)
     firsts = labels[::step]
     pooled = Matrix(matrix.cells.renumbered(np.arange(len(labels)) // step), firsts, firsts)
     places = np.arange(len(firsts))

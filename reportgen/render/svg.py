@@ -37,7 +37,8 @@ _SETTINGS: dict[Any, Any] = {
 }
 _XLINK = "http://www.w3.org/1999/xlink"
 _SETTINGS_LOCK = threading.Lock()
-_MEASURER = RendererSVG(1, 1, io.StringIO())  # matplotlib remembers the size of each text for as long as a renderer lives
+# matplotlib remembers the size of each text for as long as a renderer lives.
+_MEASURER = RendererSVG(1, 1, io.StringIO())  # type: ignore[no-untyped-call]
 
 
 @contextmanager
