@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from reportgen.publish import mkdocs_yaml
-from reportgen.render.escaping import for_site
+lazy from reportgen.render.escaping import for_site
 
 _YAML_PLUGINS = {"awesome-pages": ".pages", "awesome-nav": ".nav.yml"}
 _LIST_ITEM = re.compile(r"^( *)([-*+]|\d+\.) ", re.MULTILINE)
