@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from string.templatelib import Template
 
+from reportgen import words
 from reportgen.results import TermsName
 
 _CLINICAL = {"recall": "sensitivity", "precision": "PPV", "negative predictive value": "NPV"}
@@ -18,6 +19,9 @@ class Terms:
         """The program's own words in these terms. What a template takes in, such as a user's label, is left alone."""
         parts = [wording] if isinstance(wording, str) else wording
         return "".join(self._renamed(part) if isinstance(part, str) else str(part.value) for part in parts)
+
+    def in_sentence(self, title: str) -> str:
+        return words.in_sentence(self(title))
 
     def _renamed(self, text: str) -> str:
         return _TERM.sub(_clinical, text) if self.name == "clinical" else text

@@ -88,7 +88,7 @@ class Study:
         return Terms(self.dataset.terms)
 
     def in_sentence(self, metric: Metric) -> str:
-        return words.in_sentence(self.terms(metric.title))
+        return self.terms.in_sentence(metric.title)
 
     def quoted(self, label: str) -> str:
         """A label as a sentence has it."""

@@ -3,7 +3,7 @@
 from reportgen import words
 from reportgen.document import curves
 from reportgen.document.blocks import Axis, Block, Cell, Chart, Column, Gallery, Prose, Series, Table
-from reportgen.document.page import DatasetPage, count_cell, lesson_link, share_cell
+from reportgen.document.page import CHANCE, DatasetPage, count_cell, lesson_link, share_cell
 from reportgen.results import Grade, View
 
 
@@ -26,7 +26,7 @@ def _test_cells(page: DatasetPage, grade: Grade) -> list[Cell]:
     if p is None or expected is None:
         return [Cell(""), Cell("not tested", "too few clusters" if expected else "the scores are no probabilities")]
     side = "more" if (grade["observed"]["value"] or 0) > expected else "fewer"
-    return [Cell(words.p_value(p, level), value=p), Cell("could be chance" if p >= level else f"{side} than expected")]
+    return [Cell(words.p_value(p, level), value=p), Cell(CHANCE if p >= level else f"{side} than expected")]
 
 
 def _grades(page: DatasetPage, model: str, view: View) -> list[Block]:

@@ -6,7 +6,7 @@ from reportgen import words
 from reportgen.document import matrices
 from reportgen.document.blocks import Block, Cell, Column, Link, Prose, Table, Text
 from reportgen.document.fixes import fixes_blocks
-from reportgen.document.page import DatasetPage, at_threshold, fold, ratio_cell, value_cell
+from reportgen.document.page import CHANCE, DatasetPage, at_threshold, fold, ratio_cell, value_cell
 from reportgen.results import Comparison, Value
 from reportgen.stats import catalog
 from reportgen.stats.catalog.classes import ANSWER_RATE
@@ -118,7 +118,7 @@ def reading(page: DatasetPage, comparison: Comparison) -> str:
     if p is None:
         return "not tested"
     if p >= page.significance_level or not difference:
-        return "could be chance"
+        return CHANCE
     if direction == "neither" or comparison["metric"] == ANSWER_RATE.name:
         return "higher" if difference > 0 else "lower"
     return "better" if (difference > 0) == (direction == "higher") else "worse"
@@ -163,7 +163,7 @@ def _comparison(page: DatasetPage, model: str, baseline: str) -> list[Block]:
     views, overall = (page.views[model], page.views[baseline]), {c["metric"]: c for c in own if "label" not in c}
     pair = f"{model}{at_threshold(views[0])} minus {baseline}{at_threshold(views[1])}"
     how = (
-        f"with {page.level} intervals. The reading follows p alone: “could be chance” means that p is "
+        f"with {page.level} intervals. The reading follows p alone: “{CHANCE}” means that p is "
         f"{words.as_given(page.significance_level)} or more. An interval that ends near 0 can disagree with it."
     )
     blocks, tables = list[Block](), list[Block]()

@@ -51,10 +51,9 @@ def _card(number: int, page: DatasetPage, linked: bool) -> Card:
     report = f"reports/{page.name}.md"
     blocks: list[Block] = [
         Prose(f"{subtitle(page)}. {row_accounting(page.dataset)}", "aside"),
+        *([Prose(verdict_in_words(page, briefly=True))] if page.has_several_models else []),
         *checks_callout(page, Link("See the checks.", page=f"{report}#checks") if linked else "", 2),
     ]
-    if page.has_several_models:
-        blocks.insert(1, Prose(verdict_in_words(page, briefly=True)))
     if kinds := [kind for kind in findings_by_kind(page.dataset) if kind[0]["severity"] == "warning"]:
         titles = "; ".join(finding_title(page.dataset, *kind) for kind in kinds)
         blocks.append(Callout("warning", words.counted(sum(map(len, kinds)), "warning"), f"{titles}."))

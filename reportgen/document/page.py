@@ -18,6 +18,8 @@ from reportgen.stats.catalog.classes import ANSWER_RATE
 from reportgen.tasks import METRICS, SECTION_KEYS, TASKS, SectionName, Task
 from reportgen.terms import Terms
 
+CHANCE = "could be chance"  # the reading of a test that finds no clear difference
+
 
 @dataclass(frozen=True)
 class DatasetPage:
@@ -117,7 +119,7 @@ class DatasetPage:
         return self.terms(METRICS[metric].title)
 
     def in_sentence(self, metric: str) -> str:
-        return words.in_sentence(self.title_of(metric))
+        return self.terms.in_sentence(METRICS[metric].title)
 
     def metric_link(self, metric: str, text: str = "") -> Link:
         return Link(text or self.title_of(metric), f"metric-{metric}", f"learn/glossary.md#{metric}")
@@ -231,7 +233,7 @@ def reading_of(metric: str, change: Value) -> str:
     if low is None or high is None:
         return "not tested"
     if low <= 0 <= high:
-        return "could be chance"
+        return CHANCE
     if direction == "neither":
         return "higher" if low > 0 else "lower"
     return "better" if (low > 0) == (direction == "higher") else "worse"

@@ -3,12 +3,10 @@
 from reportgen import words
 from reportgen.document.blocks import Cell, Strong, Text
 from reportgen.document.metrics import difference_of, reading
-from reportgen.document.page import DatasetPage, value_cell
+from reportgen.document.page import CHANCE, DatasetPage, value_cell
 from reportgen.results import Comparison
 from reportgen.stats.catalog.classes import ANSWER_RATE
 from reportgen.tasks import METRICS
-
-_CHANCE = "could be chance"
 
 
 def _comparisons(page: DatasetPage, model: str) -> dict[str, Comparison]:
@@ -26,8 +24,9 @@ def verdict_in_words(page: DatasetPage, *, briefly: bool = False) -> Text:
     """What the headline metrics say of the featured model against the baseline, and then of the other models."""
     own, found = _comparisons(page, page.featured), dict[str, list[Comparison]]()
     for comparison in (own[metric] for metric in page.headlines if metric in own):
-        if comparison["metric"] != ANSWER_RATE.name or reading(page, comparison) != _CHANCE:
-            found.setdefault(reading(page, comparison), []).append(comparison)
+        word = reading(page, comparison)
+        if comparison["metric"] != ANSWER_RATE.name or word != CHANCE:
+            found.setdefault(word, []).append(comparison)
     model, baseline = Strong(page.featured), Strong(next(iter(page.views)))
     spans: list[str | Strong] = []
     for word in (word for word in ("better", "worse", "higher", "lower") if word in found):
@@ -37,13 +36,13 @@ def verdict_in_words(page: DatasetPage, *, briefly: bool = False) -> Text:
         )
         also = f", and also in {_titles(page, others)}" if others else ""
         spans.append(f" in {_titles(page, [first])}: {_amount(page, first)}{also}.")
-    if unclear := found.get(_CHANCE):
+    if unclear := found.get(CHANCE):
         if spans:
-            spans.append(f" The difference in {_titles(page, unclear)} {_CHANCE}.")
+            spans.append(f" The difference in {_titles(page, unclear)} {CHANCE}.")
         else:
             first, *others = unclear
             also = f", and so could the difference in {_titles(page, others)}" if others else ""
-            told = f"In {_titles(page, [first])} it differs by {_amount(page, first)}, which {_CHANCE}{also}."
+            told = f"In {_titles(page, [first])} it differs by {_amount(page, first)}, which {CHANCE}{also}."
             spans = [model, " is not clearly better or worse than ", baseline, f". {told}"]
     untested = [model, " and ", baseline, " could not be tested against each other in the headline metrics."]
     return (*(spans or untested), "" if briefly else _other_models(page))
@@ -66,7 +65,7 @@ def _other_models(page: DatasetPage) -> str:
     for model in (model for model in candidates if model != page.featured):
         comparison = _comparisons(page, model).get(metric)
         by_reading.setdefault(reading(page, comparison) if comparison else "not tested", []).append(model)
-    by_reading = {"not clearly different" if word == _CHANCE else word: own for word, own in by_reading.items()}
+    by_reading = {"not clearly different" if word == CHANCE else word: own for word, own in by_reading.items()}
     told = "; ".join(f"{words.series(own, 4)} {'are' if own[1:] else 'is'} {word}" for word, own in by_reading.items())
     return (
         f" Of {len(candidates):,} models that are compared with {baseline}, {page.featured} was picked for its "

@@ -31,10 +31,7 @@ def _lowest(each: dict[str, dict[str, Value]], metric: str, noun: str, terms: Te
         return ""
     name = min(ranks, key=ranks.__getitem__)
     ties = sum(value == ranks[name][0] for value, _ in ranks.values()) - 1
-    title, value = (
-        terms(words.in_sentence(METRICS[metric].title)),
-        words.estimate_in_words(METRICS[metric], defined[name]),
-    )
+    title, value = terms.in_sentence(METRICS[metric].title), words.estimate_in_words(METRICS[metric], defined[name])
     return f"weakest {noun} is {words.quoted(name)}, where {title} is {value}" + f", as in {ties:,} more" * bool(ties)
 
 

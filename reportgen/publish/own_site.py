@@ -42,7 +42,8 @@ def project(content: site.Content, file: Path, private: Container[Path] = ()) ->
     theirs = {name.removeprefix("docs/"): data for name, data in files.items() if name.startswith("docs/")}
     plugins = _plugins(_listed(file, settings, "plugins"))
     placement, language = _placement(file, settings, plugins, theirs), _language_folder(plugins)
-    docs = site.documents(content, placement)
+    links = site.Links(content, placement)
+    docs = site.documents(links)
     if clashes := sorted(theirs.keys() & {language + name for name in docs}):
         raise OutputError(f"{file}: your site already has {listed(clashes)}, where a report belongs. Rename yours.")
 
@@ -55,7 +56,7 @@ def project(content: site.Content, file: Path, private: Container[Path] = ()) ->
         settings["nav"] = [*nav[:place], {html.escape(content.title): our_nav}, *nav[place:]]
     in_language = {name.removeprefix(language): data for name, data in theirs.items() if name.startswith(language)}
     files |= below("docs", _in_other_languages(plugins, docs))
-    docs |= _with_inserts(in_language, site.Links(content, placement))
+    docs |= _with_inserts(in_language, links)
     docs |= nav_files(plugins, in_language, FOLDER, html.escape(content.title), our_nav)
 
     copy = _standing_alone(settings, hook_copies)

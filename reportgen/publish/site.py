@@ -100,7 +100,7 @@ def project(content: Content, templates: Path | None = None, private: Container[
     if not (templates and (templates / "mkdocs/mkdocs.yml").exists()):  # which may set another language
         settings["exclude_docs"] += _OTHER_LANGUAGES
     placement = Placement()
-    docs = documents(content, placement)
+    docs = documents(Links(content, placement))
     settings = with_assets(settings, docs) | {"nav": navigation(content, placement)}
     files = {"mkdocs.yml": mkdocs_yaml.dump(settings).encode()} | below("docs", docs) | below("overrides", theme)
     return Project(files, settings)
@@ -127,14 +127,14 @@ def _lessons() -> dict[str, bytes]:
     }
 
 
-def documents(content: Content, placement: Placement) -> dict[str, bytes]:
-    """The files that `content` adds to a docs folder."""
-    links = Links(content, placement)
+def documents(links: Links) -> dict[str, bytes]:
+    """The files that the content adds to a docs folder."""
+    content, placement = links.content, links.placement
     files = {name: _report(name, page, links) for name, page in content.pages.items()}
     files |= below(ASSETS, content.assets) | dict(content.attachments)
     if not placement.has_lessons:
         files |= {
-            name: _lesson(name, data, links) if name.endswith(".md") else data for name, data in _lessons().items()
+            name: _lesson(name, data, links) if name.endswith(".md") else data for name, data in links.lessons.items()
         }
     return {placement.path(name): data for name, data in files.items()}
 
@@ -143,8 +143,8 @@ class Links:
     """MkDocs checks and aims Markdown links, but leaves those in HTML as they are."""
 
     def __init__(self, content: Content, placement: Placement) -> None:
-        self.content, self.placement = content, placement
-        self.targets = {*content.pages, *content.attachments, *_lessons()}
+        self.content, self.placement, self.lessons = content, placement, _lessons()
+        self.targets = {*content.pages, *content.attachments, *self.lessons}
 
     def aimed(self, text: str, folder: str, page_url: str) -> str:
         """Links that were written as from one of our folders, for the page at that address."""
