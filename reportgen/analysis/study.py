@@ -186,7 +186,7 @@ class Study:
         keys = {name: self.tally.slices[name].keys for name in self.groups}
         sizes = {name: {key: self.size(Group(name, i)) for i, key in enumerate(keys[name])} for name in keys}
         spared = {name: keys[name][self.groups[name][title].place] for name, title in self.reference_groups.items()}
-        found = withheld_groups(self.plan.slices, sizes, self.min_rows, spared)
+        found = withheld_groups(sizes, self.tally.overlaps, self.min_rows, spared)
         return {Group(name, i) for name in keys for i, key in enumerate(keys[name]) if key in found[name]}
 
     @cached_property

@@ -3,43 +3,33 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
-from reportgen.config.groups import Slice
 from reportgen.plan import GroupKey
+from reportgen.tally.overlaps import Overlap, parts_of
 
 _Line = frozenset[GroupKey]  # groups whose sum is on the page
 
 
 def withheld_groups(
-    parts: Mapping[str, Sequence[Slice]],
     sizes: Mapping[str, Mapping[GroupKey, float]],
+    overlaps: Collection[Overlap],
     min_rows: int,
     spared: Mapping[str, GroupKey],
 ) -> dict[str, set[GroupKey]]:
     """Those under `min_rows`, and enough others to cover them. A slice's `spared` group is the last choice."""
     withheld: dict[str, set[GroupKey]] = {}
-    for name in sorted(sizes, key=lambda name: len(parts[name])):
+    for name in sorted(sizes, key=lambda name: len(sizes[name])):
         lines = [frozenset(sizes[name])]
-        for coarser, hidden in withheld.items():
-            if columns := _places(parts[coarser], parts[name]):
-                lines += _lines(sizes[name], columns, hidden)
+        for other in sizes if min(sizes[name].values()) < min_rows else ():
+            if other != name:
+                lines += _lines(parts_of(overlaps, name, other), withheld.get(other, set()))
         withheld[name] = _covered(sizes[name], lines, min_rows, spared.get(name))
     return withheld
 
 
-def _places(some: Sequence[Slice], among: Sequence[Slice]) -> list[int]:
-    """Where each of some columns is in a crossing, or nothing if one is not."""
-    ways = [(part.column, part.bins, part.by) for part in among]
-    wanted = [(part.column, part.bins, part.by) for part in some]
-    return list(map(ways.index, wanted)) if all(way in ways for way in wanted) else []
-
-
-def _lines(keys: Collection[GroupKey], columns: Sequence[int], hidden: Collection[GroupKey]) -> list[_Line]:
-    """The groups within each group of a coarser slice, whose `hidden` groups count as one."""
-    within = defaultdict[GroupKey, set[GroupKey]](set)
-    for key in keys:
-        coarse = tuple(key[place] for place in columns)
-        within[() if coarse in hidden else coarse].add(key)
-    return [frozenset(within[coarse]) for coarse in sorted(within)]
+def _lines(parts: Sequence[tuple[set[GroupKey], set[GroupKey]]], hidden: set[GroupKey]) -> list[_Line]:
+    """The sets of groups whose sums another slice gives. Its `hidden` groups count as one."""
+    shown = [frozenset(own) for own, theirs in parts if hidden.isdisjoint(theirs)]
+    return [frozenset(key for own, theirs in parts if hidden & theirs for key in own), *shown]
 
 
 def _covered(

@@ -22,6 +22,7 @@ from reportgen.tally.examples import Examples
 from reportgen.tally.grouping import GroupedRows, check_group_count, compacted, groups_of
 from reportgen.tally.merging import leaves, pool, transform
 from reportgen.tally.outputs import Output
+from reportgen.tally.overlaps import Overlap, overlaps_of
 from reportgen.tally.repeats import Repeats
 from reportgen.tally.scatter import Scatter
 from reportgen.tally.selection import Picked, selected
@@ -54,8 +55,16 @@ class SliceTally:
     bucket_numbers: Ints | None = None  # of each set in `buckets`, rising: its group times `BUCKETS`, plus its bucket
 
     @classmethod
-    def of(cls, plan: Plan, name: str, batch: Batch, outputs: Mapping[str, Output], buckets: Ints | None) -> Self:
-        groups, keys = groups_of(plan, batch, name)
+    def of(
+        cls,
+        plan: Plan,
+        name: str,
+        grouping: tuple[Groups, list[GroupKey]],
+        batch: Batch,
+        outputs: Mapping[str, Output],
+        buckets: Ints | None,
+    ) -> Self:
+        groups, keys = grouping
         rows = GroupedRows(name, keys, groups, batch.weights, len(batch), for_variance=False)
         if plan.estimates_only:
             return cls(keys, Layer.of(outputs, rows, {}))
@@ -128,6 +137,7 @@ class Tally:
     scatters: dict[str, Scatter] = field(default_factory=dict)
     clusters: Clusters | None = None
     repeats: Repeats | None = None
+    overlaps: frozenset[Overlap] = frozenset()
 
     @classmethod
     @np.errstate(all="ignore")
@@ -138,9 +148,9 @@ class Tally:
         outputs = {name: output_of(plan, name, batch) for name in plan.models}
         clusters = None if batch.clusters is None or plan.estimates_only else Clusters.of(batch.clusters)
         buckets = clusters.buckets(required(batch.clusters)) if clusters else None
-        tally = replace(
-            tally, slices={name: SliceTally.of(plan, name, batch, outputs, buckets) for name in plan.slices}
-        )
+        groupings = {name: groups_of(plan, batch, name) for name in plan.slices}
+        slices = {name: SliceTally.of(plan, name, each, batch, outputs, buckets) for name, each in groupings.items()}
+        tally = replace(tally, slices=slices)
         if plan.estimates_only:
             return tally
         count = plan.dataset.examples
@@ -159,6 +169,7 @@ class Tally:
             scatters={name: scatter for name, output in outputs.items() if (scatter := output.scatter(plan, batch))},
             clusters=clusters,
             repeats=None if batch.ids is None or clusters else Repeats.of(batch.ids),
+            overlaps=overlaps_of({name: groupings[name] for name in plan.dataset.all_slices}),
         )
 
     @property
@@ -211,6 +222,7 @@ def combine(plan: Plan, left: Tally, right: Tally) -> Tally:
         left.scatters | {key: _plus(left.scatters.get(key), more) for key, more in right.scatters.items()},
         clusters,
         _plus(left.repeats, right.repeats),
+        left.overlaps | right.overlaps,
     )
 
 

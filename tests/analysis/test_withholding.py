@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import reportgen
+from reportgen.stats.groups import Groups
+from reportgen.tally.overlaps import overlaps_of, parts_of
 from tests.document.reading import BINARY, column, document, named, outcomes, prose, records
 from tests.stats.samples import flat, run
 
@@ -53,3 +55,30 @@ def test_no_small_group_of_a_crossed_slice_is_a_combination_of_the_sums_shown(se
     shown = np.array(sums, float)
     is_known = np.isclose(np.diag(np.linalg.pinv(shown) @ shown), 1)
     assert not (is_known & (cells.n < 5)).any()
+
+
+@pytest.mark.parametrize("slices", [["town", "county"], ["county", "town"]])
+@pytest.mark.parametrize("files", [1, 7])
+def test_a_small_town_is_covered_within_its_own_county(slices, files, tmp_path):
+    towns = {("Ash", "east"): 30, ("Elm", "east"): 20, ("Zed", "east"): 1, ("Fir", "west"): 6, ("Oak", "west"): 40}
+    rows = pd.DataFrame([key for key, n in towns.items() for _ in range(n)], columns=["town", "county"])
+    rows = rows.assign(t=rows.index % 2, p=1)
+    for number, part in enumerate(np.array_split(rows.index, files)):
+        rows.loc[part].to_csv(tmp_path / f"{number}.csv", index=False)
+    results = reportgen.evaluate(tmp_path / "*.csv", **BINARY, slices=slices).data
+    assert results["covers"] == {"town": ["Elm"]}  # Fir is smaller, but east less Ash and Elm would be Zed
+
+
+def test_overlaps_of_batches_join_into_those_of_all_rows():
+    def batch(towns, counties):
+        def grouping(names):
+            keys, codes = np.unique(list(names), return_inverse=True)
+            return Groups.of(codes, len(keys)), [(key,) for key in keys.tolist()]
+
+        return overlaps_of({"town": grouping(towns), "county": grouping(counties)})
+
+    parts = parts_of(batch("abc", "XYZ") | batch("bd", "XZ"), "town", "county")
+    assert [[sorted(key for (key,) in side) for side in part] for part in parts] == [
+        [["a", "b"], ["X", "Y"]],
+        [["c", "d"], ["Z"]],
+    ]
