@@ -5,9 +5,9 @@ Totals make up half of a column's sum, wherever they stand. That is looked for i
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +43,16 @@ class Sums:
     rows: Indices  # of the large ones, in the batch
 
 
+@dataclass(frozen=True, eq=False)
+class Opening:
+    """Where a batch starts in a file, and its rows whose truth is more than all above them in it add up to."""
+
+    place: tuple[str, int]
+    size: float  # of all its truths together
+    nonzero: int
+    outsized: Sequence[tuple[int, float]]
+
+
 @dataclass(frozen=True, order=True)
 class Suspect:
     """A row with the sums or means of others. Unless that is beyond chance, it counts only if a cell says so too."""
@@ -61,7 +71,7 @@ class CellText(NamedTuple):
 @np.errstate(over="ignore", invalid="ignore")
 def notes_on_totals(
     truth: FloatColumn, prediction: FloatColumn, used: Mask | None, origins: RowOrigins
-) -> Iterable[Sums | Suspect]:
+) -> Iterable[Sums | Suspect | Opening]:
     """The sums of a batch. The small files that it may join are whole, so each is judged at once."""
     if used is not None:
         truth, prediction = np.nan_to_num(truth), np.nan_to_num(prediction)
@@ -71,8 +81,11 @@ def notes_on_totals(
         return _sums(truth[start:stop], prediction[start:stop], sizes[start:stop].copy(), origins, start)
 
     whole = sums(0, len(truth))
-    notes: list[Sums | Suspect] = [whole]
-    files, numbers = origins.locate(_subtotals(truth, prediction, whole.rows))
+    notes: list[Sums | Suspect | Opening] = [whole]
+    large = whole.rows[(np.abs(truth[whole.rows]) >= _SMALL_COUNT) | (truth[whole.rows] % 1 != 0)]
+    if len(origins.files) == 1 and len(truth):
+        notes.append(_opening(sizes, large, origins))
+    files, numbers = origins.locate(_subtotals(truth, prediction, large))
     notes += [Suspect(place, False) for place in zip(files, numbers.tolist(), strict=True)]
     for start, stop in pairwise(origins.bounds):
         notes += suspects_in([sums(start, stop)]) if len(origins.files) > 1 else ()
@@ -85,12 +98,30 @@ def notes_on_totals(
 
 def _subtotals(truth: FloatColumn, prediction: FloatColumn, rows: Indices) -> Indices:
     """Those of the rows that hold the sums of two or more just above them."""
-    if not len(rows := rows[(np.abs(truth[rows]) >= _SMALL_COUNT) | (truth[rows] % 1 != 0)]):
+    if not len(rows):
         return rows
     sizes, predicted = (np.append(0, np.cumsum(each, dtype=np.float64)) for each in (np.abs(truth), prediction))
     starts = np.searchsorted(sizes, sizes[rows] - np.abs(truth[rows]) * 1.001)
     is_sum = np.isclose(sizes[rows] - sizes[starts], np.abs(truth[rows]), 0.001, 0) & (rows - starts > 1)
     return np.asarray(rows[is_sum & np.isclose(predicted[rows] - predicted[starts], prediction[rows], 0.01, 0)])
+
+
+def _opening(sizes: FloatColumn, large: Indices, origins: RowOrigins) -> Opening:
+    if len(large):
+        large = large[np.cumsum(sizes[: large[-1] + 1], dtype=np.float64)[large] < 1.999 * sizes[large]]
+    (file, *_), numbers = origins.locate(np.append(0, large))
+    first, *rows = numbers.tolist()
+    outsized = list(zip(rows, sizes[large].tolist(), strict=True))
+    return Opening((file, first), float(sizes.sum(dtype=np.float64)), int(np.count_nonzero(sizes)), outsized)
+
+
+def _cut_off(openings: Iterable[Opening]) -> Iterator[tuple[str, int]]:
+    """Rows that may hold the sums of rows in earlier batches, since they are over twice their mean."""
+    for file, batches in groupby(sorted(openings, key=lambda each: each.place), lambda each: each.place[0]):
+        size, nonzero = 0.0, 0
+        for batch in batches:
+            yield from ((file, row) for row, own in batch.outsized if own * nonzero > 2 * size)
+            size, nonzero = size + batch.size, nonzero + batch.nonzero
 
 
 def _averages(columns: NDArray[np.float64]) -> Mask:
@@ -155,11 +186,16 @@ def refuse_totals(notes: Collection[object], cells_of: Callable[[str, list[int]]
         if suspect.beyond_chance:
             raise _total_at(file, row)
         rows[file].append(row)
+    cut_off = set(_cut_off(note for note in notes if isinstance(note, Opening))) - {each.place for each in suspects}
+    for file, row in sorted(cut_off):
+        rows[file].append(row)
     for file in rows:
         for row, text, is_unique in cells_of(file, rows[file]):
-            is_total = Suspect((file, row), False) in suspects and _CAPTION.fullmatch(text.strip())
+            is_sum = Suspect((file, row), False) in suspects or (is_unique and (file, row) in cut_off)
+            is_total = is_sum and _CAPTION.fullmatch(text.strip())
             # "Average" may also be a grade that many rows have.
-            if is_total or (is_unique and _AVERAGE_CAPTION.fullmatch(text.strip())):
+            may_be_average = is_unique and (file, row) not in cut_off
+            if is_total or (may_be_average and _AVERAGE_CAPTION.fullmatch(text.strip())):
                 raise _total_at(file, row)
 
 

@@ -1,7 +1,6 @@
 """The decimal mark, the order in a date, the width of floats and rows of totals belong to the whole dataset."""
 
 import pickle
-import re
 from collections import Counter
 
 import numpy as np
@@ -165,7 +164,7 @@ SECOND_YEAR = "Q1,20,21\nQ2,22,21\nQ3,23,25\nQ4,21,20"
         ([f"{QUARTERS}\n,46,47", f"{SECOND_YEAR}\n,86,87"], "a.csv:6"),
         ([SECOND_YEAR, f"{QUARTERS}\n,46,47"], "b.csv:6"),
         ([f"{QUARTERS}\n,46,47\n{SECOND_YEAR.replace(',2', ',1')}\nQ5,1,1\n,47,48"], "a.csv:12"),
-        ([f"{QUARTERS}\nTotal,46,47\n{SECOND_YEAR}\nTotal,86,87\nGrand total,132,134"], "a.csv:(6|12)"),
+        ([f"{QUARTERS}\nTotal,46,47\n{SECOND_YEAR}\nTotal,86,87\nGrand total,132,134"], "a.csv:6"),
         (["a,10,\nb,12,11\nc,13,15\nd,11,10\n,46,36"], "a.csv:6"),
         (["a,1,1\nb,2,1\nc,1,2\nTotal,4,4"], "a.csv:5"),
         (["a,-30,-20\nb,42,40\nc,-7,-9\nSum:,5,11"], "a.csv:5"),
@@ -174,10 +173,10 @@ SECOND_YEAR = "Q1,20,21\nQ2,22,21\nQ3,23,25\nQ4,21,20"
     ],
 )
 def test_a_row_of_totals_is_found_wherever_it_is(refusal, files, blocks, bodies, place):
-    assert re.match(f"{place}: this row holds the sums", refusal(task="regression", path=files("name,t,p", *bodies)))
+    assert refusal(task="regression", path=files("name,t,p", *bodies)).startswith(f"{place}: this row holds the sums")
 
 
-def test_a_lone_subtotal_is_found_by_its_caption(read, refusal, files):
+def test_a_lone_subtotal_is_found_by_its_caption(read, refusal, files, blocks):
     rows = "a,12,11\nb,30,28.5\nc,7,9\n{},37,37.5\nd,90,81\ne,15,14\nf,61,70\n"
     assert ":5: this row holds the sums" in refusal(
         task="regression", path=files("name,t,p", rows.format("North total"))
