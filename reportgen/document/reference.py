@@ -95,6 +95,7 @@ def in_words(versions: dict[str, str]) -> str:
 def definitions_section(pages: Sequence[DatasetPage], body: list[Block]) -> list[Block]:
     """A definition for each metric and method that the report links to, so that it explains itself anywhere."""
     page, linked = pages[0], {link.anchor for link in _links(body)}
+    has_silence = any(each.no_answer for each in pages)
     introduction = (
         f"A {page.level} interval is ",
         lesson_link("the range of values that these rows leave plausible", "pitfalls/small-samples.md"),
@@ -105,7 +106,12 @@ def definitions_section(pages: Sequence[DatasetPage], body: list[Block]) -> list
         Definition(f"method-{key}", *method) for key, method in METHODS.items() if f"method-{key}" in linked
     ]
     metrics: list[Block] = [
-        Definition(f"metric-{name}", page.title_of(name), _meaning(page, metric), page.terms(_formula(page, metric)))
+        Definition(
+            f"metric-{name}",
+            page.title_of(name),
+            _meaning(page, metric, has_silence),
+            page.terms(_formula(metric, has_silence)),
+        )
         for name, metric in METRICS.items()
         if f"metric-{name}" in linked
     ]
@@ -116,17 +122,15 @@ def definitions_section(pages: Sequence[DatasetPage], body: list[Block]) -> list
     ]
 
 
-def _formula(page: DatasetPage, metric: Metric) -> str:
-    return (_WITH_SILENCE | _OF_ALL_ROWS).get(metric.name, metric.formula) if page.no_answer else metric.formula
+def _formula(metric: Metric, has_silence: bool) -> str:
+    return (_WITH_SILENCE | _OF_ALL_ROWS).get(metric.name, metric.formula) if has_silence else metric.formula
 
 
-def _meaning(page: DatasetPage, metric: Metric) -> str:
+def _meaning(page: DatasetPage, metric: Metric, has_silence: bool) -> str:
     """With its other names, by which a reader from another field may know it."""
     names = [words.in_sentence(metric.title), *metric.other_titles]
     others = words.series(name for name in names if name != page.in_sentence(metric.name))
-    silence = " A row with no answer counts as such an error too." * bool(
-        page.no_answer and metric.name in _WITH_SILENCE
-    )
+    silence = " A row with no answer counts as such an error too." * bool(has_silence and metric.name in _WITH_SILENCE)
     return page.terms(metric.meaning) + silence + (f" It is also called {others}." if others else "")
 
 

@@ -11,6 +11,7 @@ import reportgen
 from reportgen.config import from_mapping
 from reportgen.document import blocks, explorer
 from reportgen.document.overview import overview
+from reportgen.document.whole_review import whole_review
 from reportgen.render.colours import key_of
 from reportgen.render.lettering import told_apart
 from tests.document.reading import PATIENTS, SCORED, column, document, named, of_kind, prose, records, report_of
@@ -187,6 +188,15 @@ def test_with_no_answer_the_false_positive_rate_is_defined_as_it_is_counted():
     found = document(PATIENTS, **SCORED, abstain={"min": 0.3, "max": 0.6})
     (rate,) = (each for each in of_kind(found, blocks.Definition) if each.title == "False positive rate")
     assert rate.formula == r"1 - \text{specificity}" and "no answer counts" in rate.text
+
+
+def test_a_review_defines_the_rate_so_if_any_of_its_datasets_gives_no_answer():
+    plain, silent = (
+        reportgen.evaluate(PATIENTS, **SCORED, **keys) for keys in ({}, {"abstain": {"min": 0.3, "max": 0.6}})
+    )
+    found = whole_review(plain.results | {"datasets": {"plain": plain.data, "silent": silent.data}})
+    (rate,) = (each for each in of_kind(found, blocks.Definition) if each.title == "False positive rate")
+    assert rate.formula == r"1 - \text{specificity}"
 
 
 def test_the_first_screen_says_that_low_scores_are_positive():
