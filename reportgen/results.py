@@ -187,6 +187,13 @@ class Grade(TypedDict):
     p_value: float | None
 
 
+class GradePool(TypedDict):
+    """The grades under `min_rows` together with the neighbour that covers them."""
+
+    cover: str
+    grade: Grade
+
+
 class QuantileLevel(TypedDict):
     """`coverage` is the share of true values at or below the predicted quantile, and `below` is without ties."""
 
@@ -266,6 +273,7 @@ class View(TypedDict):
     near_misses: NotRequired[Value]  # at a level: the share of wrong answers that stay within their group
     families: NotRequired[list[Family]]
     grades: NotRequired[list[Grade]]
+    grade_pool: NotRequired[GradePool]
     quantiles: NotRequired[Quantiles]
     means: NotRequired[dict[str, Value]]  # in a period of a regression: of the `truth` and of what was `predicted`
 

@@ -1,7 +1,7 @@
 """A finished tally with names for its classes and groups, as samples to measure."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -268,3 +268,17 @@ def has_probabilities(evidence: Evidence) -> bool:
 def small_groups(min_rows: int, number: int = 1) -> str:
     """What pages call groups that they may not name."""
     return f"{'a group' if number == 1 else f'{number:,} groups'} of under {words.counted(min_rows, 'row')}"
+
+
+def with_one_group(study: Study, members: Sequence[Group]) -> Study:
+    """As if the rows of some groups of a slice were all in the first of them."""
+    name = members[0].slice
+    tally = study.tally.slices[name]
+    places = np.arange(len(tally.keys))
+    places[[group.place for group in members]] = members[0].place
+    merged = study.tally.slices | {name: tally.regrouped(places, tally.keys)}
+    return replace(study, tally=replace(study.tally, slices=merged))
+
+
+def pool_title(covers: list[str], members: int, noun: str) -> str:
+    return f"{words.series(covers, 3)} + {words.counted(members - len(covers), f'small {noun}')}"

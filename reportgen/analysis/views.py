@@ -36,7 +36,7 @@ def binary_view(study: Study, model: str, group: Group) -> View:
         else:
             base_rates.add_restatements(view, sample, study.dataset.prevalence)
         if study.dataset.grades and sample.whole.ranking:
-            view["grades"] = grades.grades(study, model)
+            grades.add_grades(view, study, model)
     return view
 
 

@@ -4,6 +4,7 @@ from reportgen import words
 from reportgen.document import curves
 from reportgen.document.blocks import Axis, Block, Cell, Chart, Column, Gallery, Prose, Series, Table
 from reportgen.document.page import CHANCE, DatasetPage, count_cell, lesson_link, share_cell
+from reportgen.document.pooling import pooling_note
 from reportgen.results import Grade, View
 
 
@@ -33,7 +34,11 @@ def _grades(page: DatasetPage, model: str, view: View) -> list[Block]:
     grades, suffix = [grade for grade in view["grades"] if grade["rows"] >= page.min_rows], page.caption_suffix(model)
     blocks: list[Block] = []
     if withheld := len(view["grades"]) - len(grades):
-        note = f"Not shown, with under {words.counted(page.min_rows, 'row')} each: {words.counted(withheld, 'grade')}."
+        under = f"with under {words.counted(page.min_rows, 'row')} each: {words.counted(withheld, 'grade')}."
+        note = f"Not shown, {under}"
+        if pool := view.get("grade_pool"):
+            grades = [pool["grade"] if grade["label"] == pool["cover"] else grade for grade in grades]
+            note = pooling_note(under, [pool["cover"]])
         blocks.append(Prose(note, "aside"))
     if not grades:
         return blocks

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
+from reportgen import words
 from reportgen.results import DatasetResults, ModelResults
 
 _BY_GROUP = {"slices": "view", "ratios": "ratios", "differences": "differences", "against_baseline": "against_baseline"}
@@ -12,6 +13,13 @@ def with_pools(dataset: DatasetResults) -> DatasetResults:
     if not (covers := dataset.get("covers")):
         return dataset
     return dataset | {"models": {name: _pooled(model, covers) for name, model in dataset["models"].items()}}
+
+
+def pooling_note(which: str, covers: Sequence[str]) -> str:
+    return (
+        f"Not shown apart, {which} Such rows are shown together with {words.series(map(words.quoted, covers), 8)}, "
+        "since they would otherwise follow from the totals by subtraction."
+    )
 
 
 def _pooled(model: Mapping[str, Any], covers: Mapping[str, Sequence[str]]) -> ModelResults:

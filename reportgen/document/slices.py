@@ -15,6 +15,7 @@ from reportgen.document.page import (
     lesson_link,
     value_cell,
 )
+from reportgen.document.pooling import pooling_note
 from reportgen.document.ratios import ratio_blocks
 from reportgen.results import MISSING_GROUP, Gap, MatrixData, View
 from reportgen.stats import catalog
@@ -85,10 +86,7 @@ def _withholding_note(page: DatasetPage, name: str, small: int) -> list[Block]:
     under = f"with under {words.counted(page.min_rows, 'row')} each: {small:,} of {groups}."
     note = f"Not shown, {under}"
     if covers := page.dataset.get("covers", {}).get(name):
-        note = (
-            f"Not shown apart, {under} Such rows are shown together with {words.series(map(words.quoted, covers), 8)}, "
-            "since they would otherwise follow from the totals by subtraction."
-        )
+        note = pooling_note(under, covers)
     return [Prose(f"{note} Overall numbers and checks still count every row.", "aside")]
 
 

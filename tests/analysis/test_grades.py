@@ -55,7 +55,18 @@ def test_points_that_are_no_probabilities_get_no_expected_rate(loans):
 def test_the_page_reads_each_test_and_withholds_a_small_grade(loans):
     loans["g"][:2] = "watch"
     found = document(loans, **KEYS, grades={"column": "g", "labels": NAMES})
-    assert column(named(found, "grades"), "Grade") == NAMES
+    assert column(named(found, "grades"), "Grade") == [*NAMES[:2], f"{NAMES[2]} + 1 small grade"]
     assert column(named(found, "grades"), "Reading") == ["could be chance", "could be chance", "more than expected"]
     assert "with under 5 rows each: 1 grade" in prose(found)
     assert "Gini coefficient" in column(named(found, "score-metrics"), "Metric")
+
+
+@pytest.mark.parametrize("design", [{}, {"cluster": "c"}])
+@pytest.mark.parametrize("by_column", [True, False])
+def test_a_lone_small_grade_is_pooled_so_that_it_cannot_be_subtracted(design, by_column):
+    scores = np.repeat([0.1, 0.5, 0.9], [20, 60, 2])
+    loans = {"y": np.arange(82) % 3 == 0, "s": scores, "g": scores.astype(str), "c": np.arange(82) // 2}
+    pool = overall(run(loans, **KEYS, **design, grades="g" if by_column else {"bins": [0, 0.3, 0.7, 1]}))["grade_pool"]
+    together = overall(run(loans, **KEYS, **design, grades={"bins": [0, 0.3, 1]}))["grades"][1]
+    assert (pool["grade"]["rows"], pool["grade"]["observed"]["value"]) == (62, pytest.approx(21 / 62))
+    assert_same(pool["grade"] | {"label": ""}, together | {"label": ""})
